@@ -1,0 +1,1 @@
+"""The `tagger` command: one small file per subcommand."""

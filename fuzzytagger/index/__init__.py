@@ -1,0 +1,1 @@
+"""The record of every photo, its region vectors and the query language."""

@@ -1,0 +1,1 @@
+"""The operations that the commands, the daemon, the page and plugins share."""

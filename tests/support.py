@@ -1,0 +1,68 @@
+"""Real photos and real programs for the tests."""
+
+import json
+import shutil
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import pytest
+from PIL import Image
+from skimage import data
+
+ROOT = Path(__file__).parent.parent
+TAGGER = str(Path(sys.executable).with_name("tagger"))
+
+# Public-domain and CC0 photos that are installed with scikit-image.
+SAMPLES = {
+    "cat": data.chelsea,
+    "coffee": data.coffee,
+    "astronaut": data.astronaut,
+    "rocket": data.rocket,
+    "bricks": data.brick,
+    "grass": data.grass,
+    "galaxies": data.hubble_deep_field,
+}
+
+
+def photo(path, subject="cat", variant=0, **options):
+    """Save a sample photo in the format of the path's suffix. Each variant has pixels of its own."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    image = Image.fromarray(SAMPLES[subject]()).convert("RGB")
+    image.crop((variant % 50, variant // 50, *image.size)).save(path, **options)
+    return path
+
+
+def program(name):
+    return shutil.which(name) or pytest.skip(f"{name} is not installed")
+
+
+def outside_data(name):
+    folder = ROOT.parent / "shared" / "data" / name
+    return folder if folder.exists() else pytest.skip(f"the outside data set {name} is not beside the project")
+
+
+def exiftool(*arguments):
+    command = [program("exiftool"), *map(str, arguments)]
+    return subprocess.run(command, capture_output=True, text=True, check=True).stdout
+
+
+def keywords_in(path, tag="XMP-dc:Subject"):
+    """One field's keywords, as exiftool reads them."""
+    found = json.loads(exiftool("-json", f"-{tag}", path))[0].get(tag.split(":")[-1], [])
+    return [str(word) for word in (found if isinstance(found, list) else [found])]
+
+
+def tagger(*arguments, input=None):
+    command = [TAGGER, *map(str, arguments)]
+    return subprocess.run(command, capture_output=True, text=True, errors="surrogateescape", input=input or "")
+
+
+def eventually(condition, seconds=90):
+    """Wait for something that another process does. The limit only ends a test that has failed."""
+    deadline = time.monotonic() + seconds
+    while not (result := condition()):
+        assert time.monotonic() < deadline, "it never happened"
+        time.sleep(0.1)
+    return result
