@@ -1,0 +1,35 @@
+"""What the benchmarks share: the outside data, the command, a stopwatch and the table that they print."""
+
+import os
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+DATA = Path(os.environ.get("FUZZYTAGGER_DATA", Path(__file__).parent.parent.parent / "shared" / "data"))
+TAGGER = str(Path(sys.executable).with_name("tagger"))
+
+
+def tagger(home, *arguments):
+    """Run the command on the library in `home`, and return what it printed."""
+    environment = {**os.environ, "FUZZYTAGGER_HOME": str(home)}
+    result = subprocess.run([TAGGER, *map(str, arguments)], env=environment, capture_output=True, text=True)
+    if result.returncode > 1:
+        raise RuntimeError(result.stderr)
+    return result.stdout
+
+
+def seconds(job, repeat=1):
+    """The median wall time of a job."""
+    times = []
+    for _ in range(repeat):
+        start = time.perf_counter()
+        job()
+        times.append(time.perf_counter() - start)
+    return sorted(times)[repeat // 2]
+
+
+def table(header, rows):
+    for row in [header, ["---"] * len(header), *rows]:
+        print("| " + " | ".join(map(str, row)) + " |", flush=True)
+    print()
