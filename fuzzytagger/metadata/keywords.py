@@ -1,0 +1,37 @@
+"""Keywords as files hold them, and the change that a write makes to them."""
+
+from dataclasses import dataclass
+
+# A path: ("dog",) or ("Auto tags", "animal", "dog").
+Keyword = tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Record:
+    """What we note in a photo's XMP, so that a lost index can be rebuilt from the files."""
+
+    library: str
+    predicted: tuple[str, ...]  # as spelled in the fields
+    rejected: tuple[str, ...]
+    taught: tuple[str, ...]  # added or confirmed by the owner
+
+
+@dataclass(frozen=True)
+class Field:
+    """One list of keywords in one place, as it stands, duplicates included."""
+
+    place: str
+    name: str
+    hierarchical: bool
+    keywords: tuple[Keyword, ...]
+
+
+@dataclass(frozen=True)
+class Edit:
+    """What a photo's fields must hold after a write."""
+
+    ours: tuple[Keyword, ...]  # one path for each predicted word, parents too, without the root
+    add: tuple[str, ...]  # the owner's words that every written field must hold
+    remove: frozenset[str]  # identities of words that leave every field, unless `ours` or `add` has them
+    keep: tuple[Keyword, ...]  # all the owner's keywords: a field that we create starts with them
+    record: Record | None  # None removes ours; with no `ours` either, the edit is an undo

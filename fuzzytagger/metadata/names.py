@@ -1,0 +1,98 @@
+"""What a file's name says: is it a photo, which sidecars are its own, has it changed.
+
+A scan runs this on every file of a library, so it imports the standard library alone.
+"""
+
+import os
+import re
+from collections.abc import Container
+from pathlib import Path
+
+# In the hierarchical fields our keywords stand under this one.
+ROOT = "Auto tags"
+
+# The places that hold keywords. They name no file, so that a renamed photo keeps them.
+FILE = "file"
+LONG_SIDECAR = "photo.ext.xmp"
+SHORT_SIDECAR = "photo.xmp"
+
+RAW_SUFFIXES = (
+    *(".3fr", ".arw", ".cr2", ".cr3", ".crw", ".dcr", ".erf", ".fff", ".iiq", ".kdc", ".mef", ".mos"),
+    *(".mrw", ".nef", ".nrw", ".orf", ".pef", ".raf", ".rw2", ".rwl", ".sr2", ".srf", ".srw", ".dng"),
+)
+# Among photos with one stem, `photo.xmp` belongs to the first of these: the one nearest to the camera.
+_RANKED_SUFFIXES = (
+    *RAW_SUFFIXES,
+    *(".heic", ".heif", ".hif", ".avif", ".jpg", ".jpeg", ".jpe", ".jfif", ".mpo"),
+    *(".tif", ".tiff", ".png", ".webp"),
+)
+PHOTO_SUFFIXES = frozenset(_RANKED_SUFFIXES)
+
+_DRAFT = re.compile(r"\.fuzzytagger-[0-9a-f]{16}\.tmp")
+
+
+class OnDisk:
+    """The names in a folder, looked up one by one: cheaper than listing a large folder for one photo."""
+
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+
+    def __contains__(self, name: object) -> bool:
+        return os.path.isfile(os.path.join(self._folder, str(name)))
+
+
+def sidecars(name: str, siblings: Container[str]) -> dict[str, str]:
+    """The names of a photo's existing sidecars, by place."""
+    found = {}
+    if long := _spelling(name, ".xmp", siblings):
+        found[LONG_SIDECAR] = long
+    short = _spelling(name.rpartition(".")[0], ".xmp", siblings)
+    if short and _owns_stem(name, siblings):
+        found[SHORT_SIDECAR] = short
+    return found
+
+
+def sidecar_names(name: str, siblings: Container[str]) -> list[str]:
+    """The existing sidecars that belong to this photo, given the names in its folder."""
+    return list(sidecars(name, siblings).values())
+
+
+def new_sidecar(name: str, siblings: Container[str], style: str) -> tuple[str, str]:
+    """The place and name for a photo's first sidecar. It never takes the one of a pair's other half."""
+    if style == SHORT_SIDECAR and _owns_stem(name, siblings):
+        return SHORT_SIDECAR, f"{name.rpartition('.')[0]}.xmp"
+    return LONG_SIDECAR, f"{name}.xmp"
+
+
+def stamp(path: Path, siblings: Container[str] | None = None) -> str:
+    """A text that changes whenever the photo or one of its sidecars does."""
+    names = sidecar_names(path.name, OnDisk(path.parent) if siblings is None else siblings)
+    return " ".join([mark(os.stat(path)), *(mark(os.stat(path.with_name(name))) for name in names)])
+
+
+def mark(status: os.stat_result) -> str:
+    """One file's part of a stamp. Some editors keep size and modification time, but none the change time."""
+    return f"{status.st_size:x}.{status.st_mtime_ns:x}.{status.st_ctime_ns:x}"
+
+
+def draft_name() -> str:
+    """Hidden, without a photo's suffix, and short however long the photo's own name is."""
+    return f".fuzzytagger-{os.urandom(8).hex()}.tmp"
+
+
+def is_draft(name: str) -> bool:
+    return _DRAFT.fullmatch(name) is not None
+
+
+def _spelling(stem: str, suffix: str, siblings: Container[str]) -> str | None:
+    if stem + suffix in siblings:
+        return stem + suffix
+    return stem + suffix.upper() if stem + suffix.upper() in siblings else None
+
+
+def _owns_stem(name: str, siblings: Container[str]) -> bool:
+    stem, _, suffix = name.rpartition(".")
+    if not stem or f".{suffix.lower()}" not in PHOTO_SUFFIXES:
+        return False
+    ahead = _RANKED_SUFFIXES[: _RANKED_SUFFIXES.index(f".{suffix.lower()}")]
+    return not any(_spelling(stem, other, siblings) for other in ahead)
