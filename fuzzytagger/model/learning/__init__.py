@@ -1,0 +1,1 @@
+"""Learning from the owner: the default model and the terms that it blends."""

@@ -1,0 +1,125 @@
+"""Trained models on disk.
+
+Each model and version of its features has a folder, so a state is never used on other features than its own.
+In it, each state is an .npz file named after its content, and `history.json` lists them, the one in use last.
+Replacing that list is the one step that changes models, so a reader sees the old model or the new one.
+"""
+
+from __future__ import annotations
+
+import io
+import json
+import zipfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from fuzzytagger import storage
+from fuzzytagger.errors import TaggerError
+
+if TYPE_CHECKING:
+    from numpy.typing import NDArray
+
+    from fuzzytagger.model.interface import KeywordModel
+
+FORMAT = 1
+KEPT = 4  # the model in use and three to go back to
+UNTRAINED = ""
+
+
+class DamagedModel(TaggerError):
+    def __init__(self, path: Path) -> None:
+        super().__init__(f"{path}: the trained model is damaged or missing; `tagger retrain` makes a new one")
+
+
+class ModelStore:
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+
+    def version(self, model: KeywordModel) -> str:
+        """Names the state in use, without loading it. Empty if the model is untrained."""
+        try:
+            return self._history(model)[-1]
+        except DamagedModel:
+            return "damaged"  # only loading it is an error, so that commands that need no model still work
+
+    def load(self, model: KeywordModel) -> None:
+        """Bring the model to the state in use."""
+        version = self._history(model)[-1]
+        model.restore(_read(self._folder(model) / f"{version}.npz") if version else {})
+
+    def save(self, model: KeywordModel) -> None:
+        """Put the model's state in use. Saving the state in use again adds no step to go back over."""
+        import numpy as np
+
+        state = model.state()
+        version = _digest(state) if state else UNTRAINED
+        with self._locked(model) as folder:
+            try:
+                history = self._history(model)
+            except DamagedModel:
+                history = [UNTRAINED]
+            if state:
+                archive = io.BytesIO()
+                np.savez(archive, allow_pickle=False, **state)
+                storage.save(folder / f"{version}.npz", archive.getvalue())
+            self._write(folder, history if version == history[-1] else [*history, version][-KEPT:])
+
+    def rollback(self, model: KeywordModel) -> None:
+        """Put the state before the last `save` back in use, and bring the model to it."""
+        with self._locked(model) as folder:
+            history = self._history(model)[:-1]
+            if not history:
+                raise TaggerError("There is no earlier model to go back to.")
+            model.restore(_read(folder / f"{history[-1]}.npz") if history[-1] else {})
+            self._write(folder, history)
+
+    def _folder(self, model: KeywordModel) -> Path:
+        return self.folder / model.name / model.features.version
+
+    def _history(self, model: KeywordModel) -> list[str]:
+        path = self._folder(model) / "history.json"
+        try:
+            document = json.loads(path.read_bytes())
+            storage.check_format(path, document["format"], FORMAT)
+            return [str(version) for version in document["versions"]] or [UNTRAINED]
+        except FileNotFoundError:
+            return [UNTRAINED]
+        except (ValueError, KeyError, TypeError):
+            raise DamagedModel(path) from None
+
+    @contextmanager
+    def _locked(self, model: KeywordModel) -> Iterator[Path]:
+        from filelock import FileLock
+
+        folder = self._folder(model)
+        folder.mkdir(parents=True, exist_ok=True)
+        with FileLock(folder / "lock"):
+            yield folder
+
+    def _write(self, folder: Path, history: list[str]) -> None:
+        storage.save(folder / "history.json", json.dumps({"format": FORMAT, "versions": history}).encode())
+        for path in folder.glob("*.npz"):
+            if path.stem not in history:
+                path.unlink()
+
+
+def _digest(state: dict[str, NDArray[Any]]) -> str:
+    import xxhash
+
+    digest = xxhash.xxh3_64()
+    for name, array in sorted(state.items()):
+        digest.update(f"{name}{array.dtype}{array.shape}".encode())
+        digest.update(array.tobytes())
+    return digest.hexdigest()
+
+
+def _read(path: Path) -> dict[str, NDArray[Any]]:
+    import numpy as np
+
+    try:
+        with path.open("rb") as file, np.load(file, allow_pickle=False) as archive:
+            return dict(archive)
+    except (FileNotFoundError, ValueError, EOFError, zipfile.BadZipFile):
+        raise DamagedModel(path) from None
