@@ -1,0 +1,104 @@
+"""The lines of a vocabulary file. The shipped words, the languages and the owner's file share them."""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from fuzzytagger.errors import TaggerError, cause_of
+
+LARGEST_FILE = 1_000_000  # bytes: some ten times the shipped words
+LONGEST_WORD = 64  # what an IPTC keyword holds
+
+# Photo programs cut keywords at `,;|/`, and the rest is this file's own punctuation.
+FORBIDDEN = re.compile(r'[,;|/<>=:!#"“”„(){}\[\]\x00-\x1f\x7f]')
+COMMENT = re.compile(r"(^|\s)#.*")
+
+
+class Definition(NamedTuple):
+    """`parent > word, synonym: description`. A word in brackets is never written."""
+
+    parents: list[str]
+    word: str
+    synonyms: list[str]
+    description: str
+
+
+class Renaming(NamedTuple):
+    """`word = label, synonym`"""
+
+    word: str
+    label: str
+    synonyms: list[str]
+
+
+class Blocking(NamedTuple):
+    """`!word, word`"""
+
+    words: list[str]
+
+
+class Plurals(NamedTuple):
+    """`+en, +s`: the endings that make a language's plurals."""
+
+    endings: list[str]
+
+
+Statement = Definition | Renaming | Blocking | Plurals
+
+
+def lines(path: Path) -> Iterator[tuple[int, str]]:
+    """The numbered lines that say something."""
+    try:
+        if path.stat().st_size > LARGEST_FILE:
+            raise TaggerError(f"{path}: larger than {LARGEST_FILE:,} bytes, the limit for a vocabulary file")
+        text = path.read_text("utf-8-sig")
+    except OSError as error:
+        raise TaggerError(f"{path}: {cause_of(error)}") from None
+    except UnicodeDecodeError as error:
+        number = error.object.count(b"\n", 0, error.start) + 1
+        raise TaggerError(f"{path}, line {number}: not UTF-8 text; save the file as UTF-8") from None
+    for number, line in enumerate(text.split("\n"), 1):
+        if line := " ".join((COMMENT.sub("", line) if "#" in line else line).split()):
+            yield number, line
+
+
+def parse(line: str) -> Statement:
+    """Raises ValueError with the cause."""
+    if line[0] == "!":
+        return Blocking(_words(line[1:]))
+    if line[0] == "+":
+        return Plurals(_words(line.replace("+", "")))
+    head, colon, description = line.partition(":")
+    if "=" in head:
+        word, _, spellings = line.partition("=")
+        label, *synonyms = _words(spellings)
+        return Renaming(_word(word), label, synonyms)
+    if colon and not description:
+        raise ValueError("a description must follow the colon")
+    *parents, last = head.split(">")
+    last = last.strip()
+    if last[:1] == "(" and last[-1] == ")":
+        word, synonyms = f"({_word(last[1:-1])})", []
+    else:
+        word, *synonyms = _words(last)
+    return Definition([_word(parent) for parent in parents], word, synonyms, description.strip())
+
+
+def _words(text: str) -> list[str]:
+    return [_word(word) for word in text.rstrip(", ").split(",")]
+
+
+def _word(text: str) -> str:
+    word = text.strip()
+    if not word:
+        raise ValueError("a word is missing")
+    if found := FORBIDDEN.search(word):
+        raise ValueError(f"a word can't hold {found[0]!r}, as {word[:LONGEST_WORD]!r} does")
+    if not word[0].isalnum() or word[-1] == "-":
+        raise ValueError(
+            f"{word[:LONGEST_WORD]!r} is no word; write `word: description`, `old = new` or `!word`"
+        )
+    if len(word) > LONGEST_WORD:
+        raise ValueError(f"a word has at most {LONGEST_WORD} letters; a description goes after a colon")
+    return word

@@ -1,0 +1,208 @@
+"""The vocabulary: shipped words, then a language, then the owner's changes. It needs no numpy."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import NamedTuple
+
+from fuzzytagger import __version__
+from fuzzytagger.errors import TaggerError
+from fuzzytagger.model.vocabulary.plurals import ENGLISH, forms
+from fuzzytagger.model.vocabulary.syntax import Blocking, Definition, Plurals, Renaming, lines, parse
+from fuzzytagger.words import fold, identity
+
+WORDS = Path(__file__).with_name("words.txt")
+LANGUAGES = Path(__file__).with_name("languages")
+
+
+class Blob(NamedTuple):
+    """One line of the vocabulary, as the model sees it."""
+
+    name: str  # in brackets if it is no word, and only takes membership, for its parent or for nobody
+    parent: str | None
+    text: str  # what is embedded
+
+
+class Vocabulary:
+    """A word's *name* is its English one in lower case. Its *label* is what the owner sees."""
+
+    def __init__(self) -> None:
+        self.blocked: frozenset[str] = frozenset()
+        self._blobs: dict[str, Blob] = {}
+        self._labels: dict[str, str] = {}
+        self._meanings: dict[str, str] = {}  # identity of each spelling -> name; later lines win
+        self._spellings: dict[str, list[str]] = {}
+        self._endings: list[tuple[str, str]] = []  # the language's plurals
+        self._renamed: dict[str, tuple[Path, int]] = {}
+        self._known: dict[str, str] = {}
+
+    @classmethod
+    def load(cls, own: Path | None = None, language: str = "en", languages: Path | None = None) -> Vocabulary:
+        """`own` is the owner's vocabulary file and `languages` their folder of languages. Both may be absent."""
+        vocabulary = cls()
+        for path in [WORDS, *_language_files(language, languages), *([own] if own and own.exists() else [])]:
+            vocabulary._read(path)
+        vocabulary._check_labels()
+        return vocabulary
+
+    @classmethod
+    def flat(cls, words: Sequence[str]) -> Vocabulary:
+        """A data set's words, named as they are given, with no hierarchy."""
+        vocabulary = cls()
+        for word in words:
+            vocabulary._blobs[word] = Blob(word, None, word)
+            vocabulary._labels[word] = word
+            vocabulary._spell(word, word)
+        return vocabulary
+
+    @cached_property
+    def version(self) -> str:
+        from hashlib import blake2b
+
+        content = (__version__, self.blobs, self._labels, self._meanings, self._endings, sorted(self.blocked))
+        return blake2b(repr(content).encode(), digest_size=8).hexdigest()
+
+    @cached_property
+    def names(self) -> Sequence[str]:
+        return tuple(self._labels)
+
+    @cached_property
+    def blobs(self) -> Sequence[Blob]:
+        return tuple(self._blobs.values())
+
+    def __contains__(self, name: object) -> bool:
+        return name in self._labels
+
+    def name(self, text: str) -> str:
+        """The name of a word, however an owner or a file spells it. An unknown word is its own name."""
+        if text not in self._known:
+            self._known[text] = self._find(text) or identity(text)
+        return self._known[text]
+
+    def label(self, name: str) -> str:
+        return self._labels.get(name, name)
+
+    def ancestors(self, name: str) -> tuple[str, ...]:
+        """From the top down, blocked ones included."""
+        blob = self._blobs.get(name)
+        return (*self.ancestors(blob.parent), blob.parent) if blob and blob.parent else ()
+
+    def lineage(self, name: str) -> tuple[str, ...]:
+        """The ancestors that are written with a word, and the word: `("animal", "dog", "poodle")`."""
+        return (*(above for above in self.ancestors(name) if above not in self.blocked), name)
+
+    def spellings(self, text: str) -> frozenset[str]:
+        """Every folded spelling that a search for the text should find, descendants included."""
+        key, folded = fold(text), self._folded
+        variants = [key, *forms(key, [*ENGLISH, *self._endings])]
+        meant = folded.get(key) or {name for form in variants for name in folded.get(form, ())}
+        family = {
+            name for name in self._labels if name in meant or not meant.isdisjoint(self.ancestors(name))
+        }
+        found = {key, *(fold(spelling) for name in family for spelling in self._spellings[name])}
+        plurals = {form for spelling in found for form in forms(spelling, [*ENGLISH, *self._endings])}
+        # `glasses` looks like a plural of `glass`, but is a word of its own.
+        return frozenset(found | (plurals - folded.keys()))
+
+    @cached_property
+    def _folded(self) -> dict[str, set[str]]:
+        folded: dict[str, set[str]] = {}
+        for name, spellings in self._spellings.items():
+            for spelling in spellings:
+                folded.setdefault(spelling if spelling.isascii() else fold(spelling), set()).add(name)
+        return folded
+
+    def _find(self, text: str) -> str | None:
+        key = identity(text)
+        if key in self._meanings:
+            return self._meanings[key]
+        for form in forms(key, self._endings):
+            # A language's endings fit only its own words: Peter is no plural of pet.
+            if (name := self._meanings.get(form)) and identity(self._labels[name]) == form:
+                return name
+        return next((self._meanings[form] for form in forms(key, ENGLISH) if form in self._meanings), None)
+
+    def _read(self, path: Path) -> None:
+        for number, line in lines(path):
+            try:
+                match statement := parse(line):
+                    case Definition():
+                        self._define(statement)
+                    case Renaming():
+                        self._renamed[self._rename(statement)] = path, number
+                    case Blocking():
+                        self.blocked |= {self._find(word) or identity(word) for word in statement.words}
+                    case Plurals():
+                        self._endings += [("", identity(ending)) for ending in statement.endings]
+            except ValueError as error:
+                raise TaggerError(f"{path}, line {number}: {error}") from None
+
+    def _define(self, line: Definition) -> None:
+        parent = None
+        for word in line.parents:
+            parent = self._place(self._find(word) or identity(word), word, parent)
+        name = identity(line.word)
+        if (known := self._meanings.get(name)) and identity(self._labels[known]) == name:
+            name = known  # a label stands for its word, while a synonym becomes a word of its own
+        self._place(name, line.word, parent, line.description)
+        for synonym in line.synonyms:
+            if (other := self._meanings.get(identity(synonym), name)) != name and identity(synonym) in (
+                other,
+                identity(self._labels[other]),
+            ):
+                raise ValueError(f"{synonym!r} is a word already, so it can't be a synonym of {line.word!r}")
+            self._spell(name, synonym)
+
+    def _place(self, name: str, word: str, parent: str | None, description: str = "") -> str:
+        """Add a word, or give a known one another parent or description."""
+        if old := self._blobs.get(name):
+            if parent and parent != old.parent and name in (parent, *self.ancestors(parent)):
+                raise ValueError(f"{word!r} would stand under itself")
+            if parent or description:
+                self._blobs[name] = Blob(name, parent or old.parent, description or old.text)
+        else:
+            self._blobs[name] = Blob(name, parent, description or name.strip("()"))
+            if name[0] != "(":
+                self._labels[name] = word
+                self._spell(name, word)
+        return name
+
+    def _rename(self, line: Renaming) -> str:
+        name = line.word if line.word in self else self._find(line.word)
+        if name is None:
+            raise ValueError(f"{line.word!r} is not in the vocabulary, so it can't be renamed")
+        self._labels[name] = line.label
+        for spelling in (*line.synonyms, line.label):
+            self._spell(name, spelling)
+        return name
+
+    def _spell(self, name: str, spelling: str) -> None:
+        key = identity(spelling)
+        self._meanings[key] = name
+        self._spellings.setdefault(name, []).append(key)
+
+    def _check_labels(self) -> None:
+        """A label in a file must lead back to one name. Only a renaming can break that."""
+        if not self._renamed:
+            return
+        owners: dict[str, str] = {}
+        for name, label in self._labels.items():
+            if (other := owners.setdefault(identity(label), name)) != name:
+                path, number = self._renamed[self._meanings[identity(label)]]
+                raise TaggerError(
+                    f"{path}, line {number}: {other!r} and {name!r} can't both be called {label!r}"
+                )
+        self._meanings.update(owners)
+
+
+def _language_files(language: str, own: Path | None) -> list[Path]:
+    """The shipped file of a language, then the owner's, which adds to it."""
+    files = [path for folder in (LANGUAGES, own) if folder for path in sorted(folder.glob("*.txt"))]
+    chosen = [path for path in files if path.stem.lower() == language.lower()]
+    if not chosen and language.lower() != "en":
+        known = ", ".join(sorted({"en", *(path.stem for path in files)}))
+        hint = f", or write {own / f'{language}.txt'}" if own else ""
+        raise TaggerError(f"unknown language {language!r}: choose one of {known}{hint}")
+    return chosen
