@@ -1,0 +1,1 @@
+"""Measuring a keyword model on a labelled data set."""
