@@ -32,3 +32,11 @@ class Regions:
 
     def __getitem__(self, photos: int | slice | NDArray[Any]) -> Regions:
         return Regions(self.vectors[photos], self.layout[photos])
+
+
+def unit(vectors: NDArray[Any]) -> NDArray[np.float32]:
+    """Vectors of length 1 along the last axis. A row of zeros stays as it is."""
+    scaled = vectors.astype(np.float32)
+    lengths = np.sqrt(np.einsum("...i,...i->...", scaled, scaled))
+    scaled /= np.where(lengths > 0, lengths, 1)[..., None]
+    return scaled

@@ -1,0 +1,1 @@
+"""SigLIP 2 as a feature set: its weights, their conversion, and the two towers."""
