@@ -35,3 +35,16 @@ class Edit:
     remove: frozenset[str]  # identities of words that leave every field, unless `ours` or `add` has them
     keep: tuple[Keyword, ...]  # all the owner's keywords: a field that we create starts with them
     record: Record | None  # None removes ours; with no `ours` either, the edit is an undo
+
+    @property
+    def is_undo(self) -> bool:
+        return self.record is None and not self.ours
+
+    @property
+    def is_silent(self) -> bool:
+        """Whether it brings nothing that is worth a new field, record or sidecar."""
+        if self.record is None:
+            return not self.ours
+        return not (
+            self.ours or self.add or self.record.predicted or self.record.rejected or self.record.taught
+        )

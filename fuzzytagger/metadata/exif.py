@@ -1,0 +1,125 @@
+"""EXIF: the few facts that we read, and Windows' XPKeywords."""
+
+import struct
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any
+
+import piexif
+from piexif import ExifIFD, ImageIFD
+
+from fuzzytagger.metadata.ifd import XP_KEYWORDS, Directory, Tiff
+from fuzzytagger.metadata.source import Damaged, Source, Unspliceable
+
+HEADER = b"Exif\0\0"
+
+
+class Unfit(Unspliceable):
+    """One block can't take its new keywords, though the file's other blocks may."""
+
+    def __init__(self, block: str) -> None:
+        super().__init__(f"its {block.upper()} keywords can't be rewritten safely")
+        self.block = block
+
+
+@dataclass(frozen=True)
+class Facts:
+    orientation: int = 0
+    original: str = ""  # when it was taken
+    digitized: str = ""
+    make: str = ""
+
+
+def read(source: Source) -> tuple[Facts, bytes | None]:
+    """The facts and the XPKeywords of an EXIF block, as far as it can be read: many are damaged."""
+    try:
+        tiff = Tiff(source)
+    except Damaged:
+        return Facts(), None
+    details, orientation = tiff.first, 0
+    with suppress(Damaged):
+        orientation = tiff.number(tiff.first, ImageIFD.Orientation)
+        if offset := tiff.number(tiff.first, ImageIFD.ExifTag):
+            details = tiff.directory(offset)
+
+    def value(directory: Directory, tag: int) -> bytes | None:
+        with suppress(Damaged):
+            return tiff.value(directory, tag)
+        return None
+
+    def text(directory: Directory, tag: int) -> str:
+        return (value(directory, tag) or b"").partition(b"\0")[0].decode("latin-1")
+
+    original = text(details, ExifIFD.DateTimeOriginal) or text(tiff.first, ExifIFD.DateTimeOriginal)
+    facts = Facts(
+        orientation, original, text(details, ExifIFD.DateTimeDigitized), text(tiff.first, ImageIFD.Make)
+    )
+    return facts, value(tiff.first, XP_KEYWORDS)
+
+
+def keywords(xp: bytes) -> list[str]:
+    return [item.strip() for item in _items(xp) if item.strip()]
+
+
+def with_keywords(xp: bytes | None, texts: Sequence[str]) -> bytes | None:
+    """XPKeywords that holds `texts`, with those that it held already as they stood."""
+    if not texts:
+        return None
+    old = keywords(xp or b"")
+    kept = [item for item in _items(xp or b"") if item.strip() in texts or (old and not item.strip())]
+    return (";".join([*kept, *(text for text in texts if text not in old)]) + "\0").encode("utf-16-le")
+
+
+def with_xp(block: bytes | None, xp: bytes | None) -> bytes | None:
+    """An EXIF block with other XPKeywords. One that exists only to hold them comes and goes with them."""
+    if block is None or block == _new_block(read(Source.of(block))[1]):
+        return _new_block(xp)
+    source = Source.of(block)
+    try:
+        tiff = Tiff(source)
+        if not self_contained(tiff):
+            raise Unfit("xp")
+        amended = b"".join(source.stream(tiff.amended({XP_KEYWORDS: xp})))
+        # A second reader, which shares no code with ours, must find every other tag as it was.
+        if _other_tags(amended) != _other_tags(block):
+            raise Unfit("xp")
+    except (
+        Damaged,
+        ValueError,
+        TypeError,
+        struct.error,
+    ) as error:  # piexif has no error of its own for these
+        raise Unfit("xp") from error
+    return amended
+
+
+def self_contained(tiff: Tiff) -> bool:
+    """Whether every standard tag's value lies inside the block."""
+    try:
+        directories = [tiff.first]
+        for parent, tag in (0, ImageIFD.GPSTag), (0, ImageIFD.ExifTag), (-1, ExifIFD.InteroperabilityTag):
+            if tag in directories[parent].tags:
+                directories.append(tiff.directory(tiff.number(directories[parent], tag)))
+        if tiff.first.following:
+            directories.append(last := tiff.directory(tiff.first.following))
+            start = tiff.number(last, ImageIFD.JPEGInterchangeFormat)
+            tiff.source.span(start, tiff.number(last, ImageIFD.JPEGInterchangeFormatLength))
+        size = sum(len(tiff.span(entry) or ()) for each in directories for entry in each.entries)
+    except Damaged:
+        return False
+    return size <= 2 * tiff.source.size  # a few tags may share a value, but not thousands
+
+
+def _items(xp: bytes) -> list[str]:
+    return xp[: len(xp) & ~1].decode("utf-16-le", "replace").partition("\0")[0].split(";")
+
+
+def _new_block(xp: bytes | None) -> bytes | None:
+    return bytes(piexif.dump({"0th": {XP_KEYWORDS: tuple(xp)}})).removeprefix(HEADER) if xp else None
+
+
+def _other_tags(block: bytes) -> dict[str, Any]:
+    tags: dict[str, Any] = piexif.load(HEADER + block)
+    tags["0th"].pop(XP_KEYWORDS, None)
+    return tags

@@ -1,0 +1,101 @@
+"""The RAW formats that are not TIFF inside. Like every RAW, they are read but never written."""
+
+from dataclasses import replace
+from datetime import UTC, datetime
+
+from fuzzytagger.metadata import exif
+from fuzzytagger.metadata.formats.boxes import box, boxes
+from fuzzytagger.metadata.formats.container import Blocks, Container
+from fuzzytagger.metadata.formats.jpeg import Jpeg
+from fuzzytagger.metadata.source import CUT_OFF, Damaged, Source, check_count
+
+CAMERA_ORIGINAL = "RAW files are never written"
+
+_CANON = bytes.fromhex("85c0b687820f11e08111f4ce462b6a48")
+_XMP = bytes.fromhex("be7acfcb97a942e89c71999491e3afac")
+_RAW_DATA, _CAPTURED, _IMAGE_INFO = 0x2005, 0x180E, 0x1810
+_MAX_ENTRIES = 4096
+
+
+class Cr3(Container):
+    """Canon's, made of boxes. Each of EXIF's directories is a TIFF of its own."""
+
+    def __init__(self, source: Source) -> None:
+        super().__init__(source)
+        self.refusal = CAMERA_ORIGINAL
+        whole = range(source.size)
+        self.image = [box(source, whole, b"mdat")]
+        if not any(self.image):
+            raise Damaged(CUT_OFF)
+        canon = self._extension(box(source, whole, b"moov"), _CANON)
+        first, xp = exif.read(source.window(box(source, canon, b"CMT1")))
+        details, _ = exif.read(source.window(box(source, canon, b"CMT2")))
+        self.facts = replace(details, orientation=first.orientation)
+        self.blocks = Blocks(source.take(self._extension(whole, _XMP)) or None, xp=xp)
+
+    def _extension(self, span: range, uuid: bytes) -> range:
+        bodies = (body for kind, body in boxes(self.source, span) if kind == b"uuid")
+        return next((body[16:] for body in bodies if self.source.take(body[:16]) == uuid), range(0))
+
+
+class Raf(Container):
+    """Fujifilm's: the metadata is that of its JPEG preview."""
+
+    def __init__(self, source: Source) -> None:
+        super().__init__(source)
+        self.refusal = CAMERA_ORIGINAL
+        self.image = [source.span(*source.unpack(">II", 100))]
+        preview = Jpeg(source.window(source.span(*source.unpack(">II", 84))))
+        self.facts, self.blocks, self.more_xmp = preview.facts, preview.blocks, preview.more_xmp
+
+
+class Mrw(Container):
+    """Minolta's: a few blocks, one of them EXIF, and then the sensor's data."""
+
+    def __init__(self, source: Source) -> None:
+        super().__init__(source)
+        self.refusal = CAMERA_ORIGINAL
+        end = source.span(8, source.number(">I", 4)).stop
+        self.image = [range(end, source.size)]
+        position, count = 8, 0
+        while position < end:
+            check_count(count := count + 1, _MAX_ENTRIES)
+            kind, size = source.unpack(">4sI", position)
+            if kind == b"\0TTW":
+                self.facts, _ = exif.read(source.window(source.span(position + 8, size)))
+            position += 8 + size
+
+
+class Crw(Container):
+    """Canon's oldest: nested heaps, each of which ends with the offset of its table."""
+
+    def __init__(self, source: Source) -> None:
+        super().__init__(source)
+        self.refusal = CAMERA_ORIGINAL
+        found = self._entries(range(source.number("<I", 2), source.size))
+        if _RAW_DATA not in found:
+            raise Damaged(CUT_OFF)
+        self.image = [found[_RAW_DATA]]
+        if span := found.get(_CAPTURED):
+            # The camera's local time, counted as if it were UTC.
+            taken = datetime.fromtimestamp(source.number("<I", span.start), UTC)
+            self.facts = replace(self.facts, original=taken.isoformat())
+        if span := found.get(_IMAGE_INFO):
+            turn = source.number("<i", span.start + 12) % 360
+            self.facts = replace(self.facts, orientation={90: 6, 180: 3, 270: 8}.get(turn, 1))
+
+    def _entries(self, root: range) -> dict[int, range]:
+        source = self.source
+        found = {}
+        heaps, count = [root], 0
+        while heaps:
+            heap = heaps.pop()
+            table = heap.start + source.number("<I", heap.stop - 4)
+            for index in range(source.number("<H", table)):
+                check_count(count := count + 1, _MAX_ENTRIES)
+                tag, size, offset = source.unpack("<HII", table + 2 + 10 * index)
+                if tag < 0x4000:  # the others hold their value themselves
+                    found[tag] = source.span(heap.start + offset, size)
+                    if tag >> 11 in (5, 6):
+                        heaps.append(found[tag])
+        return found

@@ -1,0 +1,167 @@
+"""Writing keywords: choosing the places, drafting and checking each, and only then swapping them in."""
+
+import logging
+import os
+from contextlib import ExitStack
+from pathlib import Path
+
+from fuzzytagger.errors import PhotoError, cause_of
+from fuzzytagger.metadata import xmp
+from fuzzytagger.metadata.draft import Changed, Draft, check_unlinked, is_writable
+from fuzzytagger.metadata.fields import check_keyword
+from fuzzytagger.metadata.keywords import Edit
+from fuzzytagger.metadata.names import FILE, OnDisk, new_sidecar, stamp
+from fuzzytagger.metadata.photo import PhotoFile, describe, locate, opened
+from fuzzytagger.metadata.place import Place, Rewrite
+from fuzzytagger.metadata.source import Damaged, PastLimit, Source, Unspliceable
+from fuzzytagger.metadata.undo import leftovers
+from fuzzytagger.storage import sync_folder
+
+__all__ = ["Edit", "Overtaken", "check_keyword", "write"]
+
+log = logging.getLogger(__name__)
+
+
+class Overtaken(PhotoError):
+    """The photo or a sidecar changed after it was read. Nothing more was written; start again."""
+
+
+def write(photo: PhotoFile, edit: Edit, *, mode: str, sidecar: str) -> PhotoFile:
+    """Apply an edit to a photo and its sidecars, and return their state afterwards.
+
+    `mode` is "file" or "sidecar", and `sidecar` the style of name for a new one. If nothing needs writing,
+    the result is `photo` itself.
+    """
+    try:
+        with ExitStack() as cleanup:
+            writing = _Writing(photo, cleanup)
+            files = ExitStack()
+            cleanup.callback(files.close)  # not entered, or our errors would pass for errors in reading
+            writing.open(files)
+            if edit.is_undo:
+                writing.undo(edit)
+            else:
+                writing.tag(edit, mode, sidecar)
+            files.close()  # Windows replaces no open file
+            return writing.commit()
+    except Changed as error:
+        raise Overtaken(photo.path, str(error)) from error
+    except (PhotoError, OSError, Damaged, PastLimit, Unspliceable) as error:
+        if not _unchanged(photo):  # whatever went wrong, that is the likelier cause
+            raise Overtaken(photo.path, "another program changed it meanwhile") from error
+        raise PhotoError(photo.path, f"keywords not written: {cause_of(error)}") from error
+
+
+def _unchanged(photo: PhotoFile) -> bool:
+    try:
+        return stamp(photo.path) == photo.stamp
+    except OSError:
+        return False
+
+
+class _Writing:
+    def __init__(self, photo: PhotoFile, cleanup: ExitStack) -> None:
+        self._photo = photo
+        self._cleanup = cleanup
+        self._paths = locate(photo.path)
+        self._places: dict[str, Place] = {}
+        self._statuses: dict[str, os.stat_result] = {}
+        self._drafts: dict[str, tuple[Draft, Place | None]] = {}  # with what each will hold; None deletes
+
+    def open(self, files: ExitStack) -> None:
+        for name, path in self._paths.items():
+            self._places[name], self._statuses[name] = files.enter_context(
+                opened(self._photo.path, name, path)
+            )
+        self._check_unchanged()
+
+    def tag(self, edit: Edit, mode: str, style: str) -> None:
+        inside = mode == "file"
+        if inside:
+            try:
+                self._draft(self._places[FILE], self._places[FILE].rewrite(edit))
+            except Unspliceable as error:
+                log.debug("%s: keywords go to a sidecar, since %s", self._photo.path, error)
+                inside = False
+        sidecars = [place for name, place in self._places.items() if name != FILE]
+        if not inside and not sidecars:
+            path = self._photo.path
+            name, file_name = new_sidecar(path.name, OnDisk(path.parent), style)
+            self._paths[name] = path.with_name(file_name)
+            sidecars = [Place(name, path, Source.of(xmp.BLANK))]
+        for place in sidecars:
+            self._draft_sidecar(place, place.rewrite(edit))
+
+    def undo(self, edit: Edit) -> None:
+        for name, texts in leftovers(list(self._places.values()), edit).items():
+            place = self._places[name]
+            if name != FILE:
+                self._draft_sidecar(place, place.rewrite(edit, texts))
+                continue
+            try:
+                self._draft(place, place.rewrite(edit, texts))
+            except Unspliceable as error:
+                if place.holds_ours:
+                    log.warning("%s: our keywords stay in the photo itself: %s", self._photo.path, error)
+
+    def commit(self) -> PhotoFile:
+        if not self._drafts:
+            return self._photo
+        self._check_unchanged()
+        for name, (draft, place) in self._drafts.items():
+            if place:
+                self._places[name], self._statuses[name] = place, draft.commit()
+            else:
+                draft.delete_target()
+                del self._places[name], self._statuses[name]
+            draft.discard()
+        sync_folder(self._photo.path.parent)
+        return describe([*self._places.values()], [*self._statuses.values()], self._photo.fingerprint)
+
+    def _check_unchanged(self) -> None:
+        if not _unchanged(self._photo):
+            raise Changed("another program changed it meanwhile")
+
+    def _draft_sidecar(self, place: Place, rewrite: Rewrite | None) -> None:
+        try:
+            self._draft(place, rewrite)
+        except Unspliceable as error:
+            raise Unspliceable(
+                f"the sidecar {self._paths[place.name].name} is left alone: {error}"
+            ) from error
+
+    def _draft(self, place: Place, rewrite: Rewrite | None) -> None:
+        if rewrite is None:
+            return
+        path, before = self._paths[place.name], self._statuses.get(place.name)
+        if before:
+            check_unlinked(path)
+            if not is_writable(path):
+                raise PhotoError(path, f"{'the file' if place.name == FILE else path.name} is read-only")
+        elif os.path.lexists(path):
+            raise Unspliceable("something else has its name")
+        if not is_writable(path.parent):
+            raise PhotoError(path, "the folder is read-only")
+        draft = Draft(path, before)
+        self._cleanup.callback(draft.discard)
+        new = None
+        if rewrite.pieces:
+            chunks = place.container.source.stream(rewrite.pieces)
+            draft.fill(chunks, before or self._statuses[FILE], keep_date=place.name == FILE)
+            new = self._checked(place, rewrite, draft.path)
+        self._drafts[place.name] = draft, new
+
+    def _checked(self, place: Place, rewrite: Rewrite, path: Path) -> Place:
+        """Read the draft back from disk, as any photo is read."""
+        with path.open("rb") as file:
+            try:
+                new = Place(place.name, place.path, Source(file, sum(map(len, rewrite.pieces))))
+                place.check(rewrite, new)
+                if (
+                    place.name == FILE
+                    and new.container.source.digest(new.container.image) != self._photo.fingerprint
+                ):
+                    raise Unspliceable("the rewritten file did not pass its check")
+            except (Damaged, PastLimit) as error:
+                raise Unspliceable(f"the rewritten file did not pass its check: {error}") from error
+        return new
