@@ -12,6 +12,7 @@ LONGEST_WORD = 64  # what an IPTC keyword holds
 
 # Photo programs cut keywords at `,;|/`, and the rest is this file's own punctuation.
 FORBIDDEN = re.compile(r'[,;|/<>=:!#"“”„(){}\[\]\x00-\x1f\x7f]')
+DASH = re.compile(r" [-–—] ")
 COMMENT = re.compile(r"(^|\s)#.*")
 
 
@@ -99,6 +100,8 @@ def _word(text: str) -> str:
         raise ValueError(
             f"{word[:LONGEST_WORD]!r} is no word; write `word: description`, `old = new` or `!word`"
         )
-    if len(word) > LONGEST_WORD:
-        raise ValueError(f"a word has at most {LONGEST_WORD} letters; a description goes after a colon")
+    if len(word) > LONGEST_WORD or DASH.search(word):
+        raise ValueError(
+            f"a word has at most {LONGEST_WORD} letters and no dash; a description goes after a colon"
+        )
     return word

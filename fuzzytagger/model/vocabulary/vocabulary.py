@@ -15,6 +15,7 @@ from fuzzytagger.words import fold, identity
 
 WORDS = Path(__file__).with_name("words.txt")
 LANGUAGES = Path(__file__).with_name("languages")
+DEEPEST = 10
 
 
 class Blob(NamedTuple):
@@ -96,12 +97,19 @@ class Vocabulary:
     def spellings(self, text: str) -> frozenset[str]:
         """Every folded spelling that a search for the text should find, descendants included."""
         key, folded = fold(text), self._folded
-        variants = [key, *forms(key, [*ENGLISH, *self._endings])]
-        meant = folded.get(key) or {name for form in variants for name in folded.get(form, ())}
-        family = {
-            name for name in self._labels if name in meant or not meant.isdisjoint(self.ancestors(name))
+        meant = folded.get(key) or {
+            *(name for form in forms(key, ENGLISH) for name in folded.get(form, ())),
+            *(
+                n
+                for form in forms(key, self._endings)
+                for n in folded.get(form, ())
+                if fold(self.label(n)) == form
+            ),
         }
-        found = {key, *(fold(spelling) for name in family for spelling in self._spellings[name])}
+        family = set(meant)
+        while children := {name for name, parent, _ in self.blobs if parent in family and name not in family}:
+            family |= children
+        found = {fold(spelling) for name in family for spelling in self._spellings.get(name, ())} or {key}
         plurals = {form for spelling in found for form in forms(spelling, [*ENGLISH, *self._endings])}
         # `glasses` looks like a plural of `glass`, but is a word of its own.
         return frozenset(found | (plurals - folded.keys()))
@@ -143,6 +151,8 @@ class Vocabulary:
         parent = None
         for word in line.parents:
             parent = self._place(self._find(word) or identity(word), word, parent)
+        if parent and len(self.ancestors(parent)) + 2 > DEEPEST:
+            raise ValueError(f"the hierarchy has at most {DEEPEST} levels")
         name = identity(line.word)
         if (known := self._meanings.get(name)) and identity(self._labels[known]) == name:
             name = known  # a label stands for its word, while a synonym becomes a word of its own
