@@ -1,0 +1,20 @@
+from typing import Annotated
+
+import typer
+
+from fuzzytagger.cli.arguments import PhotosOrInput, named_or_piped
+from fuzzytagger.cli.output import finish_correction
+
+
+def add(
+    word: Annotated[str, typer.Argument(help="Any word or phrase, such as a pet's name.")],
+    photos: PhotosOrInput = None,
+) -> None:
+    """Give photos a keyword, or confirm a predicted one.
+
+    `tagger retrain` then learns from it.
+    """
+    from fuzzytagger.library.library import Library
+
+    with Library() as library:
+        finish_correction(library.add(word, named_or_piped(photos)), f"Added “{word}” to")

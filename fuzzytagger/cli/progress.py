@@ -1,0 +1,53 @@
+"""A progress bar over photos, where standard error is a terminal."""
+
+from __future__ import annotations
+
+import sys
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from fuzzytagger.cli.output import say
+
+if TYPE_CHECKING:
+    from fuzzytagger.library.library import Library
+    from fuzzytagger.library.report import Outcome
+
+
+@contextmanager
+def progress(verb: str, library: Library, paths: Sequence[Path]) -> Iterator[Callable[[Outcome], None]]:
+    """Gives the function to call with each outcome. It also prints each new error as it comes."""
+    from fuzzytagger.library.tagging import photos_in
+
+    def complain(outcome: Outcome) -> None:
+        if outcome.error and not outcome.repeated:
+            say(f"{outcome.path}: {outcome.error}")
+
+    if not sys.stderr.isatty():
+        yield complain
+        return
+
+    from rich.console import Console
+    from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeRemainingColumn
+
+    columns = (verb, BarColumn(), MofNCompleteColumn(), TimeRemainingColumn())
+    bar = Progress(
+        *columns, console=Console(stderr=True), transient=True, redirect_stdout=sys.stdout.isatty()
+    )
+    task = bar.add_task(verb, total=None)
+
+    def count() -> None:
+        bar.update(task, total=sum(1 for _ in photos_in(paths, library.settings.exclude)))
+
+    def advance(outcome: Outcome) -> None:
+        bar.start()  # not before the first photo, as the model's download has a bar of its own
+        complain(outcome)
+        bar.advance(task)
+
+    threading.Thread(target=count, daemon=True).start()
+    try:
+        yield advance
+    finally:
+        bar.stop()

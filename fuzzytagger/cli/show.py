@@ -1,0 +1,40 @@
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+import typer
+
+from fuzzytagger.cli.arguments import Json, PhotosOrInput, named_or_piped
+from fuzzytagger.cli.output import print_json, say, visible
+from fuzzytagger.errors import PhotoError
+
+if TYPE_CHECKING:
+    from fuzzytagger.library.photo import Photo
+
+
+def show(photos: PhotosOrInput = None, json: Json = False) -> None:
+    """Show photos' keywords, and who gave each."""
+    from fuzzytagger.library.library import Library
+
+    library, failed = Library(), False
+    for path in named_or_piped(photos):
+        try:
+            (print_json if json else _describe)(library.photo(path))
+        except PhotoError as error:
+            say(error)
+            failed = True
+    raise typer.Exit(int(failed))
+
+
+def _describe(photo: Photo) -> None:
+    note = " (offline)" if photo.offline else " (keywords not yet in the file)" if photo.pending else ""
+    lines = {
+        "taken": photo.taken.replace("T", " "),
+        "yours": ", ".join(k.word for k in photo.keywords if k.source == "owner"),
+        "predicted": ", ".join(f"{k.word} {k.score:.2f}" for k in photo.keywords if k.source == "predicted"),
+        "rejected": ", ".join(photo.rejected),
+    }
+    print(visible(photo.path) + note)
+    for label, text in lines.items():
+        if text:
+            print(f"  {label:<10} {visible(text)}")

@@ -1,0 +1,50 @@
+"""An SQLite file that several threads and processes use at once."""
+
+import sqlite3
+import threading
+from pathlib import Path
+
+BUSY_SECONDS = 600  # a writer may be rebuilding the cache of a million photos
+
+
+class Database:
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self._local = threading.local()
+
+    @property
+    def sql(self) -> sqlite3.Connection:
+        """This thread's connection."""
+        if not hasattr(self._local, "connection"):
+            connection = sqlite3.connect(self.path, timeout=BUSY_SECONDS)
+            connection.execute("PRAGMA synchronous = NORMAL")
+            self._local.connection = connection
+        found: sqlite3.Connection = self._local.connection
+        return found
+
+    @property
+    def format(self) -> int:
+        """0 for a new file."""
+        return int(self.sql.execute("PRAGMA user_version").fetchone()[0])
+
+    def create(self, schema: str, format: int) -> None:
+        """With a write-ahead log, readers never wait for a writer."""
+        self.sql.executescript(
+            f"PRAGMA journal_mode = WAL; BEGIN IMMEDIATE; {schema} PRAGMA user_version = {format}; COMMIT;"
+        )
+
+    def is_sound(self) -> bool:
+        try:
+            return bool(self.sql.execute("PRAGMA quick_check(1)").fetchone() == ("ok",))
+        except sqlite3.DatabaseError:
+            return False
+
+    def close(self) -> None:
+        if hasattr(self._local, "connection"):
+            self._local.connection.close()
+            del self._local.connection
+
+    def delete(self) -> None:
+        self.close()
+        for suffix in ("-wal", "-shm", ""):
+            Path(f"{self.path}{suffix}").unlink(missing_ok=True)

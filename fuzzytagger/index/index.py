@@ -1,0 +1,207 @@
+"""The index: pages that are the record, and a cache that is kept in step with them."""
+
+from __future__ import annotations
+
+import logging
+import os
+import sqlite3
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from fuzzytagger.index import cache
+from fuzzytagger.index.entry import Entry
+
+if TYPE_CHECKING:
+    from filelock import BaseFileLock
+
+log = logging.getLogger(__name__)
+
+PAGE_SIZE = 256
+
+
+class Index:
+    """Any number of threads and processes may read. One at a time writes, inside `writing()`."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self.cache = cache.Cache(folder / "cache.sqlite")
+        self._pages = folder / "pages"
+        self._changes: dict[int, dict[int, Entry | None]] = {}
+        self._pages.mkdir(parents=True, exist_ok=True)
+        if not self._cache_is_usable() or self._stale_pages():
+            with self._lock:
+                if not self._cache_is_usable():
+                    self._new_cache()
+                self._catch_up()
+
+    def get(self, path: str | os.PathLike[str]) -> Entry | None:
+        """The photo at this path or, failing that, the last one that was."""
+        condition = "folder = ? AND name = ? ORDER BY state = 'deleted', id DESC LIMIT 1"
+        return next(self.cache.select(condition, *cache.split(path)), None)
+
+    def by_ids(self, ids: Iterable[int]) -> list[Entry]:
+        return [entry for id in ids for entry in self.cache.select("id = ?", id)]
+
+    def twins(self, fingerprint: str) -> Iterator[Entry]:
+        """The entries of one photo, at whatever paths and however it is turned."""
+        return self.cache.select("key > ? AND key < ?", fingerprint, fingerprint + "~")
+
+    def ids(self, condition: str = "state != 'deleted' AND key != ''", *values: object) -> list[int]:
+        """The ids of the cache's `photos` that meet a condition: by default, all that can be found."""
+        return [id for (id,) in self.cache.sql.execute(f"SELECT id FROM photos WHERE {condition}", values)]
+
+    def ids_at(self, path: Path) -> list[int]:
+        """The ids of the entries at a path or anywhere below it."""
+        condition = "folder = ? AND name = ? OR folder >= ? AND folder < ?"
+        return self.ids(condition, *cache.split(path), *cache.below(path))
+
+    def pages_of(self, ids: Iterable[int], pages: int = 1) -> Iterator[list[int]]:
+        """Ids in batches of whole pages, which are the cheapest to update."""
+        batches: dict[int, list[int]] = {}
+        for id in ids:
+            batches.setdefault(id // (PAGE_SIZE * pages), []).append(id)
+        return iter(batches.values())
+
+    @contextmanager
+    def writing(self) -> Iterator[None]:
+        """Hold the lock. What is read inside is current, and what is put is saved at the end."""
+        with self._lock:
+            if self._generation() != self.cache.sql.execute("SELECT token FROM generation").fetchone()[0]:
+                self._catch_up()
+            try:
+                with self.cache.sql:
+                    yield
+                    self._save()
+            finally:
+                self._changes = {}
+
+    def put(self, entry: Entry) -> Entry:
+        if not entry.id:
+            (last,) = self.cache.sql.execute("SELECT coalesce(max(id), 0) FROM photos").fetchone()
+            entry = replace(entry, id=last + 1)
+        if self.cache.put(entry):
+            self._changes.setdefault(entry.id // PAGE_SIZE, {})[entry.id] = entry
+        return entry
+
+    def drop(self, id: int) -> None:
+        self.cache.drop(id)
+        self._changes.setdefault(id // PAGE_SIZE, {})[id] = None
+
+    def repair(self) -> None:
+        """Read every page again, whatever its stamp says, into a new cache if the old one is damaged."""
+        with self._lock:
+            if not self.cache.is_sound():
+                self._new_cache()
+            with self.cache.sql:
+                self.cache.sql.execute("UPDATE pages SET stamp = ''")
+            self._catch_up()
+
+    @cached_property
+    def _lock(self) -> BaseFileLock:
+        from filelock import FileLock  # slow to import, and a search seldom needs it
+
+        return FileLock(self.folder / "lock", poll_interval=0.005)
+
+    def _page(self, number: int) -> Path:
+        return self._pages / f"{number:06}.json"
+
+    def _cache_is_usable(self) -> bool:
+        try:
+            return self.cache.format == cache.FORMAT
+        except sqlite3.OperationalError:
+            raise  # a full disk or a missing permission, which deleting would not mend
+        except sqlite3.DatabaseError:
+            return False
+
+    def _new_cache(self) -> None:
+        self.cache.delete()
+        self.cache.create(cache.SCHEMA, cache.FORMAT)
+
+    def _stale_pages(self) -> list[int]:
+        with os.scandir(self._pages) as files:
+            stamps = {
+                int(file.name[:-5]): _stamp(file.stat())
+                for file in files
+                if file.name.endswith(".json") and file.name[:-5].isdecimal()
+            }
+        cached = self.cache.sql.execute("SELECT number, stamp FROM pages")
+        return sorted({number for number, _ in set(cached) ^ stamps.items()})
+
+    def _generation(self) -> str:
+        """A token that changes before any page does. A cache with another one has missed a write."""
+        token = self.folder / "generation"
+        return token.read_text("ascii", "replace") if token.exists() else ""
+
+    def _save(self) -> None:
+        from fuzzytagger.index import pages
+
+        if self._changes:
+            (self.folder / "generation").write_text(os.urandom(8).hex())
+        for number, changes in self._changes.items():
+            try:
+                if not self._page(number).exists() and self._was_saved(number):
+                    raise pages.DamagedPage
+                pages.update(self._page(number), changes)
+            except pages.DamagedPage:
+                self._mend(number)  # from the cache, which has the changes already
+            self._note_saved(number)
+        if self._changes:
+            self.cache.sql.execute("UPDATE generation SET token = ?", (self._generation(),))
+
+    def _catch_up(self) -> None:
+        """Copy into the cache each page that it has not seen."""
+        from fuzzytagger.index import pages
+
+        stale = self._stale_pages()
+        if len(stale) > 100:
+            log.info("Rebuilding the search cache of about %s photos", f"{len(stale) * PAGE_SIZE:,}")
+        with self.cache.sql:
+            for number in stale:
+                try:
+                    if not self._page(number).exists():
+                        raise pages.DamagedPage
+                    entries = pages.read(self._page(number))
+                except pages.DamagedPage:
+                    entries = self._mend(number)
+                for gone in {entry.id for entry in self._cached(number)} - {entry.id for entry in entries}:
+                    self.cache.drop(gone)
+                for entry in entries:
+                    self.cache.put(entry)
+                self._note_saved(number)
+            self.cache.sql.execute("UPDATE generation SET token = ?", (self._generation(),))
+
+    def _mend(self, number: int) -> list[Entry]:
+        """Set a damaged page aside, and write it anew from the cache or from what is left of it."""
+        from fuzzytagger.index import pages
+
+        page, entries, fate = self._page(number), self._cached(number), "is missing"
+        if page.exists():
+            entries = entries or pages.salvage(page)
+            fate = f"is damaged, and was set aside as {pages.set_aside(page, self.folder / 'damaged')}"
+        pages.update(page, {entry.id: entry for entry in entries})
+        log.warning(
+            "%s %s. %d of its photos were recovered; `tagger reindex` finds any others",
+            page,
+            fate,
+            len(entries),
+        )
+        return entries
+
+    def _cached(self, number: int) -> list[Entry]:
+        return list(self.cache.select("id >= ? AND id < ?", number * PAGE_SIZE, (number + 1) * PAGE_SIZE))
+
+    def _was_saved(self, number: int) -> bool:
+        return bool(self.cache.sql.execute("SELECT 1 FROM pages WHERE number = ?", (number,)).fetchone())
+
+    def _note_saved(self, number: int) -> None:
+        self.cache.sql.execute(
+            "REPLACE INTO pages VALUES (?, ?)", (number, _stamp(self._page(number).stat()))
+        )
+
+
+def _stamp(status: os.stat_result) -> str:
+    return f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"

@@ -1,0 +1,78 @@
+"""The record: TinyDB documents in pages, so that an update costs the same in a library of any size."""
+
+import json
+import os
+import re
+import time
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from tinydb import Storage, TinyDB
+from tinydb.middlewares import CachingMiddleware
+from tinydb.table import Document
+
+from fuzzytagger import storage
+from fuzzytagger.index.entry import Entry
+
+FORMAT = 1
+
+
+class DamagedPage(Exception):
+    pass
+
+
+class AtomicStorage(Storage):
+    """TinyDB's own JSON storage overwrites its file in place, which a kill can leave half done."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+
+    def read(self) -> dict[str, dict[str, Any]]:
+        if not self.path.exists():
+            return {"format": {"1": {"version": FORMAT}}, "photos": {}}
+        try:
+            tables: dict[str, dict[str, Any]] = json.loads(self.path.read_bytes())
+            storage.check_format(self.path, tables["format"]["1"]["version"], FORMAT)
+            tables["photos"].keys()
+        except (ValueError, LookupError, TypeError, AttributeError) as error:
+            raise DamagedPage from error
+        return tables
+
+    def write(self, data: dict[str, dict[str, Any]]) -> None:
+        storage.save(self.path, json.dumps(data, separators=(",", ":")).encode())
+
+
+def read(page: Path) -> list[Entry]:
+    try:
+        with TinyDB(page, storage=AtomicStorage) as database:
+            return [Entry(id=document.doc_id, **document) for document in database.table("photos")]
+    except (TypeError, ValueError) as error:
+        raise DamagedPage from error
+
+
+def update(page: Path, changes: Mapping[int, Entry | None]) -> None:
+    """Store and drop (None) entries by their ids, in one replacement of the page."""
+    with TinyDB(page, storage=CachingMiddleware(AtomicStorage)) as database:  # type: ignore[no-untyped-call]
+        photos = database.table("photos")
+        photos.remove(doc_ids=[document.doc_id for document in photos if document.doc_id in changes])
+        photos.insert_multiple(Document(entry.document(), id) for id, entry in changes.items() if entry)
+
+
+def salvage(page: Path) -> list[Entry]:
+    """The documents of a damaged page that are still whole."""
+    text = page.read_text(encoding="ascii", errors="replace")
+    entries = []
+    for start in re.finditer(r'"(\d+)":(?=\{"path":)', text):
+        try:
+            entries.append(Entry(id=int(start[1]), **json.JSONDecoder().raw_decode(text, start.end())[0]))
+        except (ValueError, TypeError):
+            continue
+    return entries
+
+
+def set_aside(path: Path, folder: Path) -> Path:
+    folder.mkdir(exist_ok=True)
+    kept = folder / f"{path.stem}-{time.time_ns()}{path.suffix}"
+    os.replace(path, kept)
+    return kept

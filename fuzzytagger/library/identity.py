@@ -1,0 +1,76 @@
+"""Which entry a file continues: its own, a moved photo's, or none."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from fuzzytagger.errors import PhotoError
+from fuzzytagger.index.entry import Entry
+from fuzzytagger.library import fields
+from fuzzytagger.metadata.photo import PhotoFile, read
+from fuzzytagger.vision.regions import unit
+from fuzzytagger.words import identity
+
+if TYPE_CHECKING:
+    from fuzzytagger.index.index import Index
+    from fuzzytagger.library.predictor import Predictor
+
+SAME_PICTURE = 0.7  # the cosine of a crop or a retouch to its original is above this, of another scene below
+MOST_TWINS = 64  # copies of one photo to look through for one that has moved
+
+
+def follow(index: Index, predictor: Predictor, photo: PhotoFile, key: str) -> tuple[Entry, Entry | None]:
+    """The entry that this file continues, and the one that it displaces from its path, if any."""
+    path = str(photo.path)
+    here = index.get(path)
+    if here and here.fingerprint == photo.fingerprint:
+        return here, None
+    displaced = replace(here, state="deleted") if here and here.state != "deleted" else None
+    twins = [twin for _, twin in zip(range(MOST_TWINS), index.twins(photo.fingerprint), strict=False)]
+    for twin in sorted(twins, key=lambda twin: Path(twin.path).name != photo.path.name):
+        if _has_left(twin):
+            return replace(twin, path=path), displaced
+    if here and here.fingerprint and _is_edit_of(here, photo, key, predictor):
+        return here, None
+    entry = _copy_of(twins[0], photo) if twins else Entry(path)
+    return (replace(entry, id=here.id), None) if here and not here.fingerprint else (entry, displaced)
+
+
+def _has_left(twin: Entry) -> bool:
+    """Whether its photo is no longer at its path. One on a drive that is away will be back."""
+    if twin.state != "present":
+        return twin.state == "deleted"
+    try:
+        return read(Path(twin.path)).fingerprint != twin.fingerprint
+    except (FileNotFoundError, NotADirectoryError):
+        return True
+    except (PhotoError, OSError):
+        return False
+
+
+def _is_edit_of(entry: Entry, photo: PhotoFile, key: str, predictor: Predictor) -> bool:
+    """Whether new pixels are the old photo retouched, and not another that took its name."""
+    if photo.records or fields.marked_words(photo):
+        return True
+    if entry.key not in predictor.vectors or key not in predictor.vectors:
+        return True
+    old, new = unit(predictor.vectors.read([entry.key, key])[0][:, 0])
+    return bool(old @ new >= SAME_PICTURE)
+
+
+def _copy_of(twin: Entry, photo: PhotoFile) -> Entry:
+    """A copy starts with what the index knows of the photo and the file may not say."""
+    plain = fields.plain_keywords(photo)
+    # An export may drop our root and record. A file with only some of our words has them from its owner.
+    exported = len(twin.written) > 1 and all(identity(word) in plain for word in twin.written)
+    owed = twin.taught if twin.pending else ()
+    return Entry(
+        str(photo.path),
+        owner=[keyword for keyword in twin.owner if keyword[-1] in owed],
+        taught=owed,
+        rejected=[word for word in twin.rejected if twin.pending or identity(word) not in plain],
+        written=twin.written if exported else (),
+        pending=bool(owed),
+    )

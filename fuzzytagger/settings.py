@@ -1,0 +1,87 @@
+"""The owner's settings, over the defaults in the project's `config.toml`."""
+
+import tomllib
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from fuzzytagger.errors import TaggerError, cause_of
+from fuzzytagger.places import shipped
+
+CHOICES = {"write": ("file", "sidecar", "none"), "sidecar": ("photo.ext.xmp", "photo.xmp")}
+MOST_WORKERS = 256
+
+
+@dataclass(frozen=True)
+class Settings:
+    """Each setting is explained in `config.toml`."""
+
+    folders: tuple[Path, ...]
+    exclude: tuple[str, ...]
+    write: str
+    sidecar: str
+    language: str
+    model: str
+    workers: int
+    weights: Path | None
+
+    @classmethod
+    def load(cls, path: Path) -> "Settings":
+        """Relative paths start at the settings file, so that they mean the same from any folder."""
+        values = _read(shipped("config.toml"))
+        for key, value in (_read(path) if path.exists() else {}).items():
+            name = key.strip().lower()
+            if name not in values:
+                raise TaggerError(f"{path}: there is no setting called {key!r}. {_hint(name, list(values))}")
+            try:
+                values[name] = _checked(name, value, values[name])
+            except ValueError as wanted:
+                raise TaggerError(f"{path}: {name} must be {wanted}, not {value!r}") from None
+
+        def place(text: str) -> Path:
+            return path.parent / Path(text).expanduser()
+
+        values["folders"] = tuple(map(place, values["folders"]))
+        values["exclude"] = tuple(values["exclude"])
+        values["weights"] = place(values["weights"]) if values["weights"] else None
+        return cls(**values)
+
+
+def _read(path: Path) -> dict[str, Any]:
+    try:
+        return tomllib.loads(path.read_text(encoding="utf-8-sig"))
+    except UnicodeDecodeError:
+        raise TaggerError(f"{path}: save the file as UTF-8") from None
+    except tomllib.TOMLDecodeError as error:
+        advice = """Text goes in straight quotes, and a Windows path in single ones: 'C:\\Photos'"""
+        raise TaggerError(f"{path}: {error}. {advice}") from None
+    except OSError as error:
+        raise TaggerError(f"{path}: {cause_of(error)}") from None
+
+
+def _checked(name: str, value: Any, default: Any) -> Any:
+    """The value in the default's form, or a ValueError that says what is wanted."""
+    if isinstance(default, list):
+        texts = value if isinstance(value, list) else [value]
+        if not all(isinstance(text, str) for text in texts):
+            raise ValueError('a list of texts, such as ["a", "b"]')
+        return [text for text in texts if text.strip()]
+    if isinstance(default, int):
+        if type(value) is not int or not 0 <= value <= MOST_WORKERS:
+            raise ValueError(f"a whole number from 0 to {MOST_WORKERS}")
+        return value
+    if not isinstance(value, str):
+        raise ValueError("a text in quotes")
+    text = value.strip() if name == "weights" else value.strip().lower()
+    if name in CHOICES and text not in CHOICES[name]:
+        raise ValueError(" or ".join(f'"{choice}"' for choice in CHOICES[name]))
+    return text
+
+
+def _hint(name: str, names: list[str]) -> str:
+    from difflib import get_close_matches
+
+    close = get_close_matches(name, names, 1)
+    return (
+        f"Did you mean {close[0]!r}?" if close else f"The settings, under no heading, are {', '.join(names)}."
+    )
