@@ -1,0 +1,1 @@
+"""Shortcuts to a small image, one file for each format that has any."""
