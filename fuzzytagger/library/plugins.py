@@ -2,29 +2,201 @@
 
 from __future__ import annotations
 
+import logging
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from functools import cached_property
+from importlib.metadata import entry_points
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, cast
 
+import pluggy
+
+from fuzzytagger import __version__
 from fuzzytagger.errors import TaggerError
+from fuzzytagger.library import builtin, hookspecs
+from fuzzytagger.metadata.write import check_keyword
 
 if TYPE_CHECKING:
     from fuzzytagger.library.photo import Photo
     from fuzzytagger.model.interface import KeywordModel
     from fuzzytagger.model.vocabulary.vocabulary import Vocabulary
     from fuzzytagger.settings import Settings
+    from fuzzytagger.vision.interface import FeatureSet
+
+log = logging.getLogger(__name__)
+
+BUILT_IN = "built-in"
+MOST_SUGGESTIONS = 100  # from one plugin for one photo
+FAULTS = (Exception, SystemExit)
+
+Makers = dict[str, tuple["Plugin", Callable[..., Any]]]
+
+
+class Plugin:
+    """Each has a pluggy registry of its own, since a shared one stops at the first hook that raises."""
+
+    def __init__(self, name: str, version: str, load: Callable[[], object]) -> None:
+        self.name, self.version, self.error = name, version, ""
+        self.hooks: dict[str, pluggy.HookCaller] = {}
+        with self.excused("to load"):
+            registry = pluggy.PluginManager(hookspecs.GROUP)
+            registry.add_hookspecs(hookspecs)
+            registry.register(module := load(), name)
+            registry.check_pending()
+            self.hooks = {hook.name: hook for hook in registry.get_hookcallers(module) or ()}
+
+    def answers(self, hook: str, **arguments: object) -> list[Any]:
+        return self.hooks[hook](**arguments) if hook in self.hooks else []
+
+    def failure(self, doing: str, error: BaseException) -> str:
+        cause = str(error) if isinstance(error, TaggerError) else f"{type(error).__name__}: {error}"
+        return f"The plugin {self.name} failed {doing} ({' '.join(cause.split())})."
+
+    @contextmanager
+    def excused(self, doing: str) -> Iterator[None]:
+        """Name the first failure, and carry on without whatever failed."""
+        try:
+            yield
+        except FAULTS as error:
+            if not self.error:
+                self.error = self.failure(doing, error)
+                log.warning("%s The rest carries on.", self.error)
+
+    @contextmanager
+    def blamed(self, doing: str) -> Iterator[None]:
+        """For what nothing can carry on without. A fault in our own code keeps its traceback."""
+        try:
+            yield
+        except FAULTS as error:
+            if self.name == BUILT_IN or isinstance(error, TaggerError):
+                raise
+            raise TaggerError(self.failure(doing, error)) from error
 
 
 class Plugins:
-    def model(self, settings: Settings, vocabulary: Vocabulary) -> KeywordModel:
-        from fuzzytagger.model.learning.default import DefaultModel
-        from fuzzytagger.vision.siglip.features import Siglip
+    """The built-in plugin and the installed ones. Of two that offer one name, the first keeps it."""
 
-        if settings.model != "default":
-            raise TaggerError(f"There is no model called {settings.model!r}.")
-        return DefaultModel(vocabulary, Siglip(settings.weights))
+    def __init__(self) -> None:
+        points = sorted(entry_points(group=hookspecs.GROUP), key=lambda point: point.name)
+        self.all = [
+            Plugin(BUILT_IN, __version__, lambda: builtin),
+            *(Plugin(point.name, point.dist.version if point.dist else "", point.load) for point in points),
+        ]
+
+    @cached_property
+    def version(self) -> str:
+        """Changes when a plugin that suggests keywords comes, goes or is upgraded."""
+        return " ".join(f"{p.name}={p.version}" for p in self.all if "suggest_keywords" in p.hooks)
+
+    def feature_sets(self, settings: Settings) -> Makers:
+        return self._makers("feature_sets", settings=settings)
+
+    def models(self, settings: Settings, vocabulary: Vocabulary) -> Makers:
+        return self._makers("keyword_models", settings=settings, vocabulary=vocabulary)
+
+    def features(self, settings: Settings, name: str) -> FeatureSet:
+        plugin, make = _named(self.feature_sets(settings), name, "feature set")
+        with plugin.blamed(f"to make the feature set {name!r}"):
+            return _as_features(make())
+
+    def model(
+        self,
+        settings: Settings,
+        vocabulary: Vocabulary,
+        name: str | None = None,
+        features: FeatureSet | None = None,
+    ) -> KeywordModel:
+        """An untrained model: by default the one that the settings name, on its own features."""
+        name = name or settings.model
+        plugin, make = _named(self.models(settings, vocabulary), name, "model")
+        with plugin.blamed(f"to make the model {name!r}"):
+            model = make(features)
+            _as_features(model.features)
+        return cast("KeywordModel", model if plugin.name == BUILT_IN else Watched(plugin, model))
 
     def suggest(self, path: Path) -> dict[str, float]:
-        return {}
+        """Each word that the plugins give a photo, with its highest score."""
+        words: dict[str, float] = {}
+        for plugin in self.all:
+            for word, score in _suggestions(plugin, path):
+                words[word] = max(score, words.get(word, 0))
+        return words
 
     def announce(self, photo: Photo) -> None:
-        pass
+        for plugin in self.all:
+            with plugin.excused(f"on {photo.path}"):
+                plugin.answers("keywords_changed", photo=photo)
+
+    def _makers(self, hook: str, **arguments: object) -> Makers:
+        makers: Makers = {}
+        for plugin in self.all:
+            with plugin.excused(f"in {hook}"):
+                for answer in plugin.answers(hook, **arguments):
+                    for name, make in _items(answer):
+                        with plugin.excused(f"in {hook}"):
+                            if name in makers:
+                                raise TaggerError(f"the name {name!r} is taken by {makers[name][0].name}")
+                            makers[name] = plugin, make
+        return makers
+
+
+class Watched:
+    """A plugin's model, whose failures and senseless answers stop the run with the plugin's name."""
+
+    def __init__(self, plugin: Plugin, model: KeywordModel) -> None:
+        self._plugin, self._model = plugin, model
+
+    def __getattr__(self, name: str) -> Any:
+        doing = f"in its model's {name}"
+        with self._plugin.blamed(doing):
+            member = getattr(self._model, name)
+        return self._plugin.blamed(doing)(member) if callable(member) else member
+
+    def degrees(self, regions: Any) -> Any:
+        with self._plugin.blamed("in its model's degrees"):
+            degrees, words = self._model.degrees(regions), self._model.words
+            shape = len(regions.vectors), len(words)
+            if degrees.shape != shape or not ((degrees >= 0) & (degrees <= 1)).all():
+                raise ValueError(f"it must return numbers from 0 to 1, of the shape {shape}")
+            for column in degrees.any(axis=0).nonzero()[0]:
+                try:
+                    check_keyword(words[column])
+                except TaggerError as error:
+                    raise ValueError(error) from None
+            return degrees
+
+
+def _suggestions(plugin: Plugin, path: Path) -> list[tuple[str, float]]:
+    """A bad word costs a plugin that word alone."""
+    given = []
+    with plugin.excused(f"on {path}"):
+        for answer in plugin.answers("suggest_keywords", path=path):
+            if len(items := _items(answer)) > MOST_SUGGESTIONS:
+                raise TaggerError(f"it suggested more than {MOST_SUGGESTIONS} keywords")
+            for word, score in items:
+                with plugin.excused(f"on {path}"):
+                    check_keyword(word)
+                    if not 0 <= score <= 1:
+                        raise TaggerError(f"the score of {word!r} is not from 0 to 1")
+                    if score >= 0.5:
+                        given.append((word, float(score)))
+    return given
+
+
+def _items(answer: object) -> list[tuple[str, Any]]:
+    if not isinstance(answer, Mapping) or not all(isinstance(key, str) for key in answer):
+        raise TaggerError("it must return a dict whose keys are strings")
+    return list(answer.items())
+
+
+def _named(makers: Makers, name: str, kind: str) -> tuple[Plugin, Callable[..., Any]]:
+    if name not in makers:
+        raise TaggerError(f"There is no {kind} called {name!r}. There are: {', '.join(makers)}.")
+    return makers[name]
+
+
+def _as_features(made: Any) -> FeatureSet:
+    for member in ("name", "version", "size", "prepare", "describe"):
+        getattr(made, member)
+    return cast("FeatureSet", made)
