@@ -42,7 +42,7 @@ class Draft:
         self.path = target.with_name(draft_name())
 
     def fill(self, chunks: Iterable[bytes], like: os.stat_result, keep_date: bool) -> None:
-        """Write the draft to disk, with the owner and permissions of `like`."""
+        """Write the draft, with the owner and permissions of `like`."""
         self.path.touch(0o600, exist_ok=False)
         try:
             if self.before:
@@ -54,9 +54,16 @@ class Draft:
         with self.path.open("r+b") as file:
             file.writelines(chunks)
             file.truncate()
-            self._take_permissions(like)
-            if keep_date:
+            system.start_syncing(file.fileno())  # the disk works while the draft is being checked
+        self._take_permissions(like)
+        try:
+            if keep_date:  # only now: on a network share, closing a written file may set its time
                 os.utime(self.path, ns=(like.st_atime_ns, like.st_mtime_ns + _STEP_NS))
+        except PermissionError as error:
+            raise Unspliceable("replacing it would lose its date") from error
+
+    def sync(self) -> None:
+        with self.path.open("r+b", buffering=0) as file:
             os.fsync(file.fileno())
 
     def commit(self) -> os.stat_result:

@@ -66,8 +66,8 @@ def with_keywords(xp: bytes | None, texts: Sequence[str]) -> bytes | None:
     """XPKeywords that holds `texts`, with those that it held already as they stood."""
     if not texts:
         return None
-    old = keywords(xp or b"")
-    kept = [item for item in _items(xp or b"") if item.strip() in texts or (old and not item.strip())]
+    old, wanted = set(keywords(xp or b"")), set(texts)
+    kept = [item for item in _items(xp or b"") if item.strip() in wanted or (old and not item.strip())]
     return (";".join([*kept, *(text for text in texts if text not in old)]) + "\0").encode("utf-16-le")
 
 
@@ -95,12 +95,14 @@ def with_xp(block: bytes | None, xp: bytes | None) -> bytes | None:
 
 
 def self_contained(tiff: Tiff) -> bool:
-    """Whether every standard tag's value lies inside the block."""
+    """Whether every standard tag's value lies inside the block, and no pointer leads back to its start."""
     try:
         directories = [tiff.first]
         for parent, tag in (0, ImageIFD.GPSTag), (0, ImageIFD.ExifTag), (-1, ExifIFD.InteroperabilityTag):
             if tag in directories[parent].tags:
-                directories.append(tiff.directory(tiff.number(directories[parent], tag)))
+                if (offset := tiff.number(directories[parent], tag)) == tiff.start:  # Kodak's ProBack
+                    return False
+                directories.append(tiff.directory(offset))
         if tiff.first.following:
             directories.append(last := tiff.directory(tiff.first.following))
             start = tiff.number(last, ImageIFD.JPEGInterchangeFormat)

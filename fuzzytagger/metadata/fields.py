@@ -22,7 +22,7 @@ class Kind:
     separator: str = ""  # between the levels of a path; a flat field has none
 
     def parse(self, text: str, flat: Collection[str] = ()) -> Keyword:
-        """`flat` is what `dc:subject` holds beside it, which tells the band AC/DC from a path."""
+        """`flat` is what the flat fields hold beside it, which tells the band AC/DC from a path."""
         separator = self.separator
         if ours := _UNDER_ROOT.match(text):  # some programs copy whole paths into other fields
             separator = ours[1]
@@ -116,7 +116,10 @@ def edited(
         nested = {part for keyword in seeds if len(keyword) > 1 and kind.separator for part in _key(keyword)}
         add(keyword for keyword in seeds if len(keyword) > 1 or identity(keyword[0]) not in nested)
     leaves = {key[-1] for key in held if key[0] != _ROOT}
-    add((word,) for word in edit.add if identity(word) not in leaves)
+    for word in edit.add:
+        if identity(word) not in leaves:
+            paths = [each for each in edit.keep if len(each) > 1 and identity(each[-1]) == identity(word)]
+            add([each for each in paths if not is_ours(each) and kind.spell(each)] or [(word,)])
     add(ours)
     return texts
 

@@ -64,6 +64,7 @@ class Tiff:
         self.order = order
         big = source.number(f"{order}H", 2) == 43
         self._width = 8 if big else 4
+        self.header = 2 * self._width
         self._offset = struct.Struct(order + ("Q" if big else "I"))
         self._count = struct.Struct(order + ("Q" if big else "H"))
         self._entry = struct.Struct(order + ("HHQ8s" if big else "HHI4s"))
@@ -72,7 +73,7 @@ class Tiff:
 
     def directory(self, offset: int) -> Directory:
         count = self.source.number(self._count.format, offset)
-        if count > _MAX_ENTRIES or offset < 2 * self._width:
+        if count > _MAX_ENTRIES or offset < self.header:
             raise Damaged("a directory of its tags is damaged")
         table = self.source.read(offset + self._count.size, count * self._entry.size)
         entries = list(map(Entry._make, self._entry.iter_unpack(table)))
@@ -113,7 +114,7 @@ class Tiff:
         values = {tag: self.value(self.first, tag) for tag in _WRITTEN}
         start, size = self._original(values)
         appendix, start = self._appendix(start, size, {**values, **changes})
-        return [range(self._width), self._offset.pack(start), range(2 * self._width, size), appendix]
+        return [range(self._width), self._offset.pack(start), range(self.header, size), appendix]
 
     def _original(self, values: Mapping[int, bytes | None]) -> tuple[int, int]:
         """The first directory's offset and the length before we appended, if that is untouched since."""

@@ -101,6 +101,8 @@ class Document:
 
     def _parse(self) -> Element:
         skipped = len(self._data) - len(self._data.removeprefix(codecs.BOM_UTF8).lstrip())
+        if self._data[skipped : skipped + 2] in _UTF16:  # expat would follow it, and offsets would be off
+            raise Damaged("its XMP mixes encodings")
         parser = expat.ParserCreate("utf-8" if self._wide else None, " ")
         parser.buffer_text = True
         top = Element("", {}, 0)

@@ -94,5 +94,7 @@ def _owns_stem(name: str, siblings: Container[str]) -> bool:
     stem, _, suffix = name.rpartition(".")
     if not stem or f".{suffix.lower()}" not in PHOTO_SUFFIXES:
         return False
+    if os.path.splitext(stem)[1].lower() in PHOTO_SUFFIXES and stem in siblings:
+        return False  # IMG.CR2.xmp belongs to IMG.CR2, not to its export IMG.CR2.jpg
     ahead = _RANKED_SUFFIXES[: _RANKED_SUFFIXES.index(f".{suffix.lower()}")]
     return not any(_spelling(stem, other, siblings) for other in ahead)

@@ -33,6 +33,9 @@ class PhotoFile:
     records: Mapping[str, Record]  # by place
     places: tuple[str, ...]  # the file, and each sidecar that exists
     people: frozenset[str]  # the names on faces
+    trailing: int | None = (
+        None  # the bytes after the image, so that a write need not search for its end again
+    )
 
 
 def read(path: Path) -> PhotoFile:
@@ -54,14 +57,16 @@ def locate(path: Path) -> dict[str, Path]:
 
 
 @contextmanager
-def opened(photo: Path, name: str, path: Path) -> Iterator[tuple[Place, os.stat_result]]:
+def opened(
+    photo: Path, name: str, path: Path, trailing: int | None = None
+) -> Iterator[tuple[Place, os.stat_result]]:
     """A place, with its status from before it was read: a change meanwhile shows at the next look."""
     try:
         status = path.stat()
         if not stat.S_ISREG(status.st_mode):
             raise Damaged("not a regular file")
         with path.open("rb") as file:
-            yield Place(name, photo, Source(file, status.st_size)), status
+            yield Place(name, photo, Source(file, status.st_size), trailing), status
     except (Damaged, PastLimit, OSError) as error:
         if name != FILE:
             raise PhotoError(photo, f"the sidecar {path.name} can't be read: {cause_of(error)}") from error
@@ -82,6 +87,7 @@ def describe(places: Sequence[Place], statuses: Sequence[os.stat_result], finger
         records={place.name: place.record for place in places if place.record},
         places=tuple(place.name for place in places),
         people=frozenset(name for place in places for name in _people(place) if name),
+        trailing=places[0].container.trailing,
     )
 
 

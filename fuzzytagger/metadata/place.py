@@ -28,13 +28,14 @@ class Rewrite:
 
     pieces: list[Piece]
     texts: Texts
+    attachments: str  # a digest
 
 
 class Place:
-    def __init__(self, name: str, path: Path, source: Source) -> None:
+    def __init__(self, name: str, path: Path, source: Source, trailing: int | None = None) -> None:
         self.name = name
         self.path = path
-        self.container = container = detect.parse(source) if name == FILE else Sidecar(source)
+        self.container = container = detect.parse(source, trailing) if name == FILE else Sidecar(source)
         self.refusal = container.refusal
         if path.suffix.lower() in RAW_SUFFIXES and isinstance(container, tiff.Tiff):
             self.refusal = raw.CAMERA_ORIGINAL  # some pass for a plain TIFF
@@ -54,7 +55,7 @@ class Place:
         self.created = record.created(self._packet) if self._packet else frozenset()
 
     def keywords(self, kind: Kind, texts: Sequence[str] | None = None) -> list[Keyword]:
-        flat = set(self.texts.get(SUBJECT, ()))
+        flat = {text for each in (SUBJECT, IPTC, XP) for text in self.texts.get(each, ())}
         return [kind.parse(text, flat) for text in (self.texts.get(kind, ()) if texts is None else texts)]
 
     @property
@@ -102,8 +103,8 @@ class Place:
                     return None
                 if self.refusal:
                     raise Unspliceable(self.refusal)
-                self.container.attachments()
-                return Rewrite(self.container.splice(blocks), wanted)
+                attachments = self.container.source.digest(self.container.attachments())
+                return Rewrite(self.container.splice(blocks), wanted, attachments)
             except exif.Unfit as error:
                 if error.block in full or texts is not None:
                     raise
@@ -118,7 +119,7 @@ class Place:
             new.refusal
             or new.texts != rewrite.texts
             or (after.facts, after.more_xmp) != (before.facts, before.more_xmp)
-            or after.source.digest(after.attachments()) != before.source.digest(before.attachments())
+            or after.source.digest(after.attachments()) != rewrite.attachments
         ):
             raise Unspliceable("the rewritten file did not pass its check")
 

@@ -14,6 +14,7 @@ if sys.platform == "linux":
 
     _libc = ctypes.CDLL(None, use_errno=True)
     _HERE, _NO_REPLACE, _EXCHANGE = -100, 1, 2
+    _START_WRITING = 2
     # NFS and SMB refuse a lease whenever the server has granted none, so there a refusal says nothing.
     _SHARES = {0x6969, 0x517B, 0xFF534D42, 0xFE534D42}
 
@@ -35,6 +36,11 @@ if sys.platform == "linux":
     def rename_if_free(old: Path, new: Path) -> bool:
         """Raises FileExistsError if the name is taken. False if that can't be done here."""
         return _rename(old, new, _NO_REPLACE)
+
+    def start_syncing(descriptor: int) -> None:
+        """Start writing a file to disk, without waiting for it."""
+        if hasattr(_libc, "sync_file_range"):
+            _libc.sync_file_range(descriptor, ctypes.c_int64(0), ctypes.c_int64(0), _START_WRITING)
 
     @contextmanager
     def watching(path: Path) -> Iterator[Callable[[], bool]]:
@@ -80,6 +86,9 @@ else:
 
     def rename_if_free(old: Path, new: Path) -> bool:
         return False
+
+    def start_syncing(descriptor: int) -> None:
+        pass
 
     @contextmanager
     def watching(path: Path) -> Iterator[Callable[[], bool]]:

@@ -2,7 +2,7 @@
 
 import logging
 import os
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from pathlib import Path
 
 from fuzzytagger.errors import PhotoError, cause_of
@@ -71,7 +71,7 @@ class _Writing:
     def open(self, files: ExitStack) -> None:
         for name, path in self._paths.items():
             self._places[name], self._statuses[name] = files.enter_context(
-                opened(self._photo.path, name, path)
+                opened(self._photo.path, name, path, self._photo.trailing)
             )
         self._check_unchanged()
 
@@ -115,7 +115,8 @@ class _Writing:
                 draft.delete_target()
                 del self._places[name], self._statuses[name]
             draft.discard()
-        sync_folder(self._photo.path.parent)
+        with suppress(OSError):  # some shares can't sync a folder, and the files are whole either way
+            sync_folder(self._photo.path.parent)
         return describe([*self._places.values()], [*self._statuses.values()], self._photo.fingerprint)
 
     def _check_unchanged(self) -> None:
@@ -149,13 +150,19 @@ class _Writing:
             chunks = place.container.source.stream(rewrite.pieces)
             draft.fill(chunks, before or self._statuses[FILE], keep_date=place.name == FILE)
             new = self._checked(place, rewrite, draft.path)
+            draft.sync()
         self._drafts[place.name] = draft, new
 
     def _checked(self, place: Place, rewrite: Rewrite, path: Path) -> Place:
         """Read the draft back from disk, as any photo is read."""
         with path.open("rb") as file:
             try:
-                new = Place(place.name, place.path, Source(file, sum(map(len, rewrite.pieces))))
+                new = Place(
+                    place.name,
+                    place.path,
+                    Source(file, os.fstat(file.fileno()).st_size),
+                    self._photo.trailing,
+                )
                 place.check(rewrite, new)
                 if (
                     place.name == FILE

@@ -99,13 +99,13 @@ class Packet:
         if not changed:
             return self.data
         document = self._document
-        if not self._rdf.children:
+        # New properties join the first description: Android finds no motion photo in a packet with a second.
+        first = next((child for child in self._rdf.children if child.name == f"{_RDF} Description"), None)
+        if first is None:
             prefix = document.prefix(self._rdf)
             document.append(self._rdf, f'\n  <{prefix}Description {prefix}about=""/>')
             return Packet(document.edited()).with_values(values)
-        # New properties join the first description: Android finds no motion photo in a packet with a second.
-        first = self._rdf.children[0]
-        removed: list[Element] = []
+        removed: set[Element] = set()
         markup = ""
         for name, value in changed.items():
             occurrences = self._properties.get(name, [])
@@ -114,13 +114,13 @@ class Packet:
                     if isinstance(held, str):
                         document.remove_attribute(description, held)
                     else:
-                        removed.append(held)
-                markup += _property(name, value, document.prefix(self._rdf)) if value else ""
+                        removed.add(held)
+                markup += _property(name, value, document.prefix(first)) if value else ""
         if markup:
             document.append(first, markup)
-        elif first.children and all(child in removed for child in first.children):
+        elif first.children and removed.issuperset(first.children):
             document.remove_children(first)
-            removed = [element for element in removed if element not in first.children]
+            removed.difference_update(first.children)
         for element in removed:
             document.remove(element)
         return document.edited()

@@ -26,6 +26,7 @@ class Container:
         self.blocks = Blocks()
         self.more_xmp: list[bytes] = []  # packets that we read but never write
         self.facts = Facts()
+        self.trailing = 0  # the number of bytes after the image, where finding that takes a search
         self.refusal = ""  # why it can't be spliced, if that is known from reading it
 
     def attachments(self) -> list[range]:

@@ -8,10 +8,10 @@ from fuzzytagger.metadata.formats.webp import WebP
 from fuzzytagger.metadata.source import Damaged, Source
 
 
-def parse(source: Source) -> Container:
+def parse(source: Source, trailing: int | None = None) -> Container:
     head = source.peek(0, 64)
     if head.startswith(b"\xff\xd8\xff"):
-        return Jpeg(source)
+        return Jpeg(source, trailing)
     if head.startswith(b"\x89PNG\r\n\x1a\n"):
         return Png(source)
     if head.startswith(b"RIFF") and head[8:12] == b"WEBP":

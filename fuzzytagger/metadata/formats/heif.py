@@ -13,7 +13,7 @@ _XMP = b"mime" + b"application/rdf+xml"
 _NOT_IMAGES = (b"Exif", b"mime", b"uri ")
 # EXIF's orientation after a further quarter turn to the left, and after mirroring top to bottom or sideways.
 _TURNED = {1: 8, 8: 3, 3: 6, 6: 1, 2: 5, 5: 4, 4: 7, 7: 2}
-_MIRRORED = ({1: 4, 8: 7, 3: 2, 6: 5}, {1: 2, 8: 5, 3: 4, 6: 7})
+_MIRRORED = ({1: 4, 8: 5, 3: 2, 6: 7}, {1: 2, 8: 7, 3: 4, 6: 5})
 
 
 class Heif(Container):

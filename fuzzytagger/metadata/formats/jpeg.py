@@ -35,12 +35,15 @@ class _Segment(NamedTuple):
 class Jpeg(Container):
     gets_xp = True
 
-    def __init__(self, source: Source) -> None:
+    def __init__(self, source: Source, trailing: int | None = None) -> None:
+        """`trailing`, from an earlier look at the same image, saves searching for its end."""
         super().__init__(source)
         self._segments: dict[tuple[int, bytes], list[_Segment]] = defaultdict(list)
         self._after_jfif = self._after_exif = 2
         scan = self._read_segments()
-        self._end = self._find_end(scan)
+        known = trailing is not None and source.peek(source.size - trailing - 2, 2) == b"\xff\xd9"
+        self._end = source.size - (trailing or 0) if known else self._find_end(scan)
+        self.trailing = source.size - self._end
         self.image.append(range(scan, self._end))
         self._index = self._read_index()
 
@@ -54,7 +57,7 @@ class Jpeg(Container):
 
     def attachments(self) -> list[range]:
         source = self.source
-        if source.size - self._end <= trailer.PADDING:
+        if self.trailing <= trailer.PADDING:
             return trailer.attachments(source, self._end)
         images = self._index.images if self._index else []
         for image in images:
@@ -92,7 +95,7 @@ class Jpeg(Container):
             changes |= {segment.place: b"" for segment in self._segments[_PHOTOSHOP]}
             put(_PHOTOSHOP, b"".join(_segment(_PHOTOSHOP, part) for part in parts), self._after_exif)
         # Editors drop the other images and leave their list behind. Such a list stays as it is.
-        if self._index and self.source.size - self._end > trailer.PADDING:
+        if self._index and self.trailing > trailer.PADDING:
             changes[self._index.table] = self._index.moved(changes)
         return self.source.replaced(changes)
 
@@ -136,9 +139,8 @@ class Jpeg(Container):
             self.refusal = SIGNED
 
     def _find_end(self, scan: int) -> int:
-        # Compressed data never holds this marker: a 0xFF in it is followed by a zero.
         for start, chunk in self.source.overlapping(range(scan, self.source.size), 1):
-            if (found := chunk.find(b"\xff\xd9")) >= 0:
+            if (found := _end_marker(chunk)) >= 0:
                 return start + found + 2
         if self.source.peek(self.source.size - 4, 4) != b"SEFT":
             raise Damaged(CUT_OFF)
@@ -150,7 +152,7 @@ class Jpeg(Container):
         with suppress(Damaged):  # then nothing accounts for the other images, and no splice moves them
             index = next((mpf.Index(self.source, segment.body) for segment in self._segments[_MPF]), None)
         size = self.source.size
-        unfinished = size - self._end > trailer.PADDING and self.source.peek(size - 2, 2) != b"\xff\xd9"
+        unfinished = self.trailing > trailer.PADDING and self.source.peek(size - 2, 2) != b"\xff\xd9"
         for image in index.images if index and unfinished else ():
             if image.stop > size and self.source.peek(image.start, 2) == b"\xff\xd8":
                 raise Damaged(CUT_OFF)
@@ -179,6 +181,18 @@ class Jpeg(Container):
         # An offset of few digits turns up by chance.
         pointers = [struct.pack(f"{tiff.order}I", offset) for offset in offsets if 0xFFFF < offset < 1 << 32]
         return not exif.self_contained(tiff) or any(pointer in block for pointer in pointers)
+
+
+def _end_marker(chunk: bytes) -> int:
+    """Where the image ends, or -1. Compressed data never holds the marker: there a zero follows each 0xFF."""
+    import numpy as np  # ten times as fast as `bytes.find`; commands that read no JPEG start without it
+
+    found = []
+    for shift in 0, 1:
+        matches = np.frombuffer(chunk, "<u2", (len(chunk) - shift) // 2, shift) == 0xD9FF
+        if matches.any():
+            found.append(shift + 2 * int(matches.argmax()))
+    return min(found, default=-1)
 
 
 def _segment(kind: tuple[int, bytes], body: bytes | None) -> bytes:

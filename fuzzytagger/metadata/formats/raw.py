@@ -13,6 +13,7 @@ CAMERA_ORIGINAL = "RAW files are never written"
 
 _CANON = bytes.fromhex("85c0b687820f11e08111f4ce462b6a48")
 _XMP = bytes.fromhex("be7acfcb97a942e89c71999491e3afac")
+_PREVIEW = bytes.fromhex("eaf42b5e1c984b88b9fbb7dc406e4d16")
 _RAW_DATA, _CAPTURED, _IMAGE_INFO = 0x2005, 0x180E, 0x1810
 _MAX_ENTRIES = 4096
 
@@ -24,7 +25,7 @@ class Cr3(Container):
         super().__init__(source)
         self.refusal = CAMERA_ORIGINAL
         whole = range(source.size)
-        self.image = [box(source, whole, b"mdat")]
+        self.image = [box(source, whole, b"mdat") or self._extension(whole, _PREVIEW)]
         if not any(self.image):
             raise Damaged(CUT_OFF)
         canon = self._extension(box(source, whole, b"moov"), _CANON)

@@ -1,7 +1,5 @@
 """TIFF and BigTIFF, and the RAW formats that are built like them: DNG, CR2, NEF, ARW, ORF, RW2 and more."""
 
-from contextlib import suppress
-
 from piexif import ImageIFD
 
 from fuzzytagger.metadata import exif, ifd, iptc
@@ -24,12 +22,15 @@ _CONTENT_CREDENTIALS = 0xCD41
 _SENSOR_DATA = (32803, 34892)  # the photometric interpretations CFA and LinearRaw
 _RAW_HEADERS = (b"CR\2", b"\xba\xb0\xac\xbb", b"IIII", b"MMMM")  # Canon's and Phase One's, after TIFF's own
 _MAX_DIRECTORIES = 4096
+_MAX_BRANCHES = 16
+_DAMAGED = "its tags point at the wrong places"
 
 
 class Tiff(Container):
     def __init__(self, source: Source) -> None:
         super().__init__(source)
         self._tiff = tiff = ifd.Tiff(source)
+        self._raw = self._is_raw()
         directories = self._directories()
         if source.peek(0, 4) == _PANASONIC and _PANASONIC_DATA in tiff.first.tags:
             start = tiff.number(tiff.first, _PANASONIC_DATA)
@@ -38,16 +39,14 @@ class Tiff(Container):
             self.image = self._largest_image(directories)
         if not any(self.image):
             raise Damaged("the TIFF holds no image")
-        if self._is_raw():
+        if self._raw:
             self.refusal = CAMERA_ORIGINAL
-        elif _CONTENT_CREDENTIALS in directories[-1].tags:
+        elif any(_CONTENT_CREDENTIALS in directory.tags for directory in directories):
             self.refusal = SIGNED
         elif trailer.is_anchored(source):
             self.refusal = "it ends in another program's data"
-        else:
-            # Some programs write the tags' values last: a file that lacks one is still being copied.
-            for entry in tiff.first.entries:
-                tiff.span(entry)
+        elif not self._is_sound(directories):
+            self.refusal = _DAMAGED
 
         self.facts, xp = exif.read(source)
         self._resources = tiff.value(tiff.first, ifd.RESOURCES) or b""
@@ -77,33 +76,46 @@ class Tiff(Container):
         """Each page, and the images under it."""
         tiff = self._tiff
         found = {tiff.start: tiff.first}
-        waiting = [tiff.first]
+        waiting, count = [tiff.first], 0
         while waiting and len(found) < _MAX_DIRECTORIES:
             directory = waiting.pop()
-            if directory.following >= self.source.size:
+            offsets = (directory.following, *tiff.numbers(directory, ImageIFD.SubIFDs))
+            check_count(count := count + len(directory.entries) + len(offsets))
+            if directory.following >= self.source.size and not self._raw:
                 raise Damaged(CUT_OFF)
-            for offset in (directory.following, *tiff.numbers(directory, ImageIFD.SubIFDs)[:16]):
+            for offset in offsets[:_MAX_BRANCHES]:
                 if offset and offset not in found:
-                    with suppress(Damaged):  # some cameras put other things behind these pointers
+                    try:
                         found[offset] = tiff.directory(offset)
                         waiting.append(found[offset])
+                    except Damaged:  # some cameras put other things behind these pointers
+                        self.refusal = _DAMAGED
         return list(found.values())
 
     def _largest_image(self, directories: list[ifd.Directory]) -> list[range]:
         """Previews come and go with edits to the metadata, so only the picture itself is its fingerprint."""
+        tiff, source = self._tiff, self.source
         images: list[list[range]] = [[]]
         count = 0
         for directory in directories:
-            for starts, sizes in _DATA:
-                pairs = zip(
-                    self._tiff.numbers(directory, starts), self._tiff.numbers(directory, sizes), strict=False
-                )
-                images.append([self.source.span(start, size) for start, size in pairs])
-                check_count(
-                    count := count
-                    + sum(directory.tags[tag].length for tag in (starts, sizes) if tag in directory.tags) // 2
+            for tags in _DATA:
+                starts, sizes = (tiff.numbers(directory, tag) for tag in tags)
+                check_count(count := count + max(len(starts), len(sizes)))
+                # Some cameras list parts at wild offsets. A RAW that is cut off has one that starts inside.
+                pairs = zip(starts, sizes, strict=False)
+                images.append(
+                    [source.span(*pair) for pair in pairs if pair[0] < source.size or not self._raw]
                 )
         return max(images, key=lambda spans: sum(map(len, spans)))
+
+    def _is_sound(self, directories: list[ifd.Directory]) -> bool:
+        """Whether nothing points at the header, which we change, or past the end, where we append."""
+        entries = (entry for directory in directories for entry in directory.entries)
+        # Some programs write the tags' values last, so a file that lacks one is cut off: `span` raises.
+        spans = [*self.image, *map(self._tiff.span, entries)]
+        return all(span.start >= self._tiff.header for span in spans if span) and exif.self_contained(
+            self._tiff
+        )
 
     def _is_raw(self) -> bool:
         first = self._tiff.first

@@ -1,0 +1,76 @@
+import html
+import os
+
+import pytest
+
+from tests.metadata.files import SAMPLES, bag, contents, jpeg, packet, saved, tag, undo, words
+
+
+@pytest.mark.parametrize("mode", ["file", "sidecar"])
+def test_an_undo_gives_back_every_byte_and_no_sidecar(tmp_path, mode):
+    # ImageMagick's compressed profiles come back with the same content, but compressed by us.
+    samples = {name: data for name, data in SAMPLES.items() if name != "magick.png"}
+    for name in samples:
+        path = saved(tmp_path, name)
+        tag(path, "cat", mode=mode)
+        tag(path, "animal", "animal|dog", mode=mode, remove=["cat"])
+        after = undo(path, mode)
+        assert (after.records, after.places) == ({}, ("file",))
+    assert contents(tmp_path) == samples
+
+
+def test_an_undo_of_an_untagged_photo_writes_nothing(tmp_path):
+    path = saved(tmp_path, "edited.jpg")
+    before = path.stat()
+    undo(path)
+    assert (path.stat().st_ino, path.stat().st_mtime_ns) == (before.st_ino, before.st_mtime_ns)
+
+
+@pytest.mark.parametrize(("name", "place"), [("camera.jpg", "file"), ("photo.dng", "photo.ext.xmp")])
+def test_a_word_that_the_owner_added_stays_in_one_field(tmp_path, name, place):
+    after = undo(tag(saved(tmp_path, name), "dog", add=["Rex"]).path)
+    assert [(field.place, field.name, field.keywords) for field in after.fields] == [
+        (place, "dc:subject", (("Rex",),))
+    ]
+
+
+def test_a_path_that_the_owner_put_in_our_field_stays(tmp_path):
+    path = tag(saved(tmp_path, "photo.dng"), "dog").path
+    sidecar = tmp_path / "photo.dng.xmp"
+    sidecar.write_bytes(sidecar.read_bytes().replace(b"Auto tags|dog", b"Places|Bern"))
+    assert words(undo(path), "lr:hierarchicalSubject") == ["Places|Bern"]
+
+
+def test_a_sidecar_of_ours_that_another_program_has_added_to_stays(tmp_path):
+    path = tag(saved(tmp_path, "photo.dng"), "dog").path
+    sidecar = tmp_path / "photo.dng.xmp"
+    rated = b'about="" xmlns:xmp="http://ns.adobe.com/xap/1.0/" xmp:Rating="5"'
+    sidecar.write_bytes(sidecar.read_bytes().replace(b'about=""', rated))
+    assert undo(path).fields == ()
+    assert rated in sidecar.read_bytes()
+
+
+def test_an_undo_in_sidecar_mode_cleans_a_photo_that_was_written_before(tmp_path):
+    path = tag(saved(tmp_path, "edited.jpg"), "cat").path
+    tag(path, "dog", mode="sidecar")
+    undo(path, "sidecar")
+    assert contents(tmp_path) == {"edited.jpg": SAMPLES["edited.jpg"]}
+
+
+def test_the_copies_that_other_programs_made_of_our_words_go_too(tmp_path):
+    ours = '<Category Assigned="0">Auto tags<Category Assigned="1">dog</Category></Category>'
+    categories = f'<Categories>{ours}<Category Assigned="1">Bern</Category></Categories>'
+    embedded = packet(
+        bag("dc:subject", "Auto tags", "Auto tags/dog", "Bern"),
+        bag("digiKam:TagsList", "Auto tags/dog", "Bern"),
+        f"<acdsee:categories>{html.escape(categories)}</acdsee:categories>",
+    )
+    data = undo(saved(tmp_path, "a.jpg", jpeg(xmp=embedded))).path.read_bytes()
+    assert (data.count(b"Auto tags"), data.count(b"Bern")) == (0, 3)
+
+
+def test_keywords_that_cannot_be_taken_out_are_reported(tmp_path, caplog):
+    path = tag(saved(tmp_path, "bare.jpg"), "dog").path
+    os.link(path, tmp_path / "link.jpg")
+    assert words(undo(path)) == ["dog"]
+    assert "our keywords stay in the photo itself: it has hard links" in caplog.text
