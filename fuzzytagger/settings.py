@@ -29,8 +29,12 @@ class Settings:
     def load(cls, path: Path) -> "Settings":
         """Relative paths start at the settings file, so that they mean the same from any folder."""
         values = _read(shipped("config.toml"))
+        given: set[str] = set()
         for key, value in (_read(path) if path.exists() else {}).items():
             name = key.strip().lower()
+            if name in given:
+                raise TaggerError(f"{path}: {name} is set twice")
+            given.add(name)
             if name not in values:
                 raise TaggerError(f"{path}: there is no setting called {key!r}. {_hint(name, list(values))}")
             try:

@@ -7,7 +7,7 @@ from fuzzytagger.errors import TaggerError
 
 
 def save(path: Path, data: bytes) -> None:
-    """Replace a file so that a kill or a power cut leaves the old one or the new one. One writer at a time."""
+    """Replace a file so that a kill or a power cut leaves the old or the new. One writer at a time."""
     draft = path.with_name(f".{path.name}.draft")
     try:
         with draft.open("wb") as file:

@@ -40,7 +40,9 @@ def program(name):
 
 def outside_data(name):
     folder = ROOT.parent / "shared" / "data" / name
-    return folder if folder.exists() else pytest.skip(f"the outside data set {name} is not beside the project")
+    return (
+        folder if folder.exists() else pytest.skip(f"the outside data set {name} is not beside the project")
+    )
 
 
 def exiftool(*arguments):
@@ -56,7 +58,9 @@ def keywords_in(path, tag="XMP-dc:Subject"):
 
 def tagger(*arguments, input=None):
     command = [TAGGER, *map(str, arguments)]
-    return subprocess.run(command, capture_output=True, text=True, errors="surrogateescape", input=input or "")
+    return subprocess.run(
+        command, capture_output=True, text=True, errors="surrogateescape", input=input or ""
+    )
 
 
 def eventually(condition, seconds=90):
@@ -66,3 +70,11 @@ def eventually(condition, seconds=90):
         assert time.monotonic() < deadline, "it never happened"
         time.sleep(0.1)
     return result
+
+
+def edit_keywords(path, *changes):
+    exiftool("-overwrite_original", *changes, path)
+
+
+def words_by(source, photo):
+    return {keyword.word for keyword in photo.keywords if keyword.source == source}

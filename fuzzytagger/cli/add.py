@@ -2,12 +2,14 @@ from typing import Annotated
 
 import typer
 
-from fuzzytagger.cli.arguments import PhotosOrInput, named_or_piped
+from fuzzytagger.cli.arguments import PhotosOrInput, complete_keyword, named_or_piped
 from fuzzytagger.cli.output import finish_correction
 
 
 def add(
-    word: Annotated[str, typer.Argument(help="Any word or phrase, such as a pet's name.")],
+    word: Annotated[
+        str, typer.Argument(help="Any word or phrase, such as a pet's name.", autocompletion=complete_keyword)
+    ],
     photos: PhotosOrInput = None,
 ) -> None:
     """Give photos a keyword, or confirm a predicted one.

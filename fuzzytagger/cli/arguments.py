@@ -1,6 +1,7 @@
 """Arguments that several commands share."""
 
 import os
+import re
 import sys
 from pathlib import Path
 from typing import Annotated
@@ -14,7 +15,7 @@ PhotosOrInput = Annotated[
     list[Path] | None,
     typer.Argument(
         metavar="[PHOTO]...",
-        help="With none, or -, paths are read from standard input: one a line, or as `search -0` prints them.",
+        help="With none, or -, paths are read from standard input, as `search` or `search -0` prints them.",
         show_default=False,
         readable=False,
     ),
@@ -23,6 +24,20 @@ PhotosAndFolders = Annotated[
     list[Path],
     typer.Argument(metavar="PATH...", help="Photos and folders.", show_default=False, readable=False),
 ]
+
+
+def complete_keyword(incomplete: str) -> list[str]:
+    """The library's keywords, for the shell. A fault must not spill into the line that is being typed."""
+    from fuzzytagger.library.library import Library
+    from fuzzytagger.library.search import Finder
+
+    try:
+        words = Finder(Library()).words()
+    except TaggerError:
+        return []
+    # A shell splits and expands what it is offered, so a keyword is offered only as far as it is plain.
+    plain = (re.split(r"[^\w.-]", word)[0] for word in words)
+    return [word for word in dict.fromkeys(plain) if word and word.startswith(incomplete)]
 
 
 def named_or_piped(paths: list[Path] | None) -> list[Path]:

@@ -2,12 +2,14 @@ from typing import Annotated
 
 import typer
 
-from fuzzytagger.cli.arguments import PhotosOrInput, named_or_piped
+from fuzzytagger.cli.arguments import PhotosOrInput, complete_keyword, named_or_piped
 from fuzzytagger.cli.output import finish_correction
 
 
 def remove(
-    word: Annotated[str, typer.Argument(help="A predicted keyword, or one of your own.")],
+    word: Annotated[
+        str, typer.Argument(help="A predicted keyword, or one of your own.", autocompletion=complete_keyword)
+    ],
     photos: PhotosOrInput = None,
 ) -> None:
     """Take a keyword from photos, for good.

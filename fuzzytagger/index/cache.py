@@ -9,17 +9,19 @@ from fuzzytagger.index.database import Database
 from fuzzytagger.index.entry import Entry
 from fuzzytagger.words import fold
 
-FORMAT = 1
+FORMAT = 2
+FINDABLE = "state != 'deleted' AND key != ''"  # the photos that a search can give
 OWNER_DEGREE = 2.0  # above any prediction, so that the owner's keywords rank first
 
 # Paths are bytes (os.fsencode), since a file's name need not be valid text. A folder ends with its separator.
-SCHEMA = """
+SCHEMA = f"""
 CREATE TABLE photos (
     id INTEGER PRIMARY KEY, folder BLOB, name BLOB, state TEXT, stamp TEXT, key TEXT, taken TEXT, model TEXT,
     mark TEXT, labelled INTEGER
 );
 CREATE INDEX photos_by_path ON photos (folder, name);
 CREATE INDEX photos_by_key ON photos (key);
+CREATE INDEX photos_by_date ON photos (taken) WHERE {FINDABLE};
 CREATE INDEX photos_by_mark ON photos (mark) WHERE mark != '';
 CREATE TABLE documents (id INTEGER PRIMARY KEY, document TEXT);
 CREATE TABLE keywords (

@@ -50,7 +50,7 @@ class Index:
         """The entries of one photo, at whatever paths and however it is turned."""
         return self.cache.select("key > ? AND key < ?", fingerprint, fingerprint + "~")
 
-    def ids(self, condition: str = "state != 'deleted' AND key != ''", *values: object) -> list[int]:
+    def ids(self, condition: str = cache.FINDABLE, *values: object) -> list[int]:
         """The ids of the cache's `photos` that meet a condition: by default, all that can be found."""
         return [id for (id,) in self.cache.sql.execute(f"SELECT id FROM photos WHERE {condition}", values)]
 

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from fuzzytagger.index.entry import Entry
+from fuzzytagger.library import rejections
 from fuzzytagger.model.vocabulary.vocabulary import Vocabulary
 from fuzzytagger.words import identity
 
@@ -15,7 +16,7 @@ def add(word: str, vocabulary: Vocabulary, entry: Entry) -> Entry:
         entry,
         owner=entry.owner if held else [*entry.owner, (word,)],
         taught=list(dict.fromkeys([*entry.taught, held or word])),
-        rejected=[text for text in entry.rejected if vocabulary.name(text) != name],
+        rejected=[text for text in entry.rejected if rejections.name_of(text, vocabulary) != name],
         predicted={other: degree for other, degree in entry.predicted.items() if other != name},
         pending=entry.pending or held not in entry.taught,
         foreign=False,
@@ -25,7 +26,8 @@ def add(word: str, vocabulary: Vocabulary, entry: Entry) -> Entry:
 def remove(word: str, vocabulary: Vocabulary, entry: Entry) -> Entry:
     """Take a word out for good, whether the owner's, ours, or not yet given."""
     name, meant = vocabulary.name(word), _meant(word, vocabulary, entry)
-    rejected = sorted({*entry.rejected, *(meant or [name if name in vocabulary else word])})
+    kept = [rejections.kept_as(text, vocabulary) for text in meant] or [name if name in vocabulary else word]
+    rejected = sorted({*entry.rejected, *kept})
     return replace(
         _without(meant, entry),
         rejected=rejected,
@@ -41,7 +43,7 @@ def withdraw(word: str, vocabulary: Vocabulary, entry: Entry) -> Entry:
     added = [text for text in _meant(word, vocabulary, entry) if text in entry.taught]
     return replace(
         _without(added, entry),
-        rejected=[text for text in entry.rejected if vocabulary.name(text) != name],
+        rejected=[text for text in entry.rejected if rejections.name_of(text, vocabulary) != name],
         written=[*entry.written, *added],  # ours to replace, from now on
         pending=True,
         foreign=False,

@@ -6,7 +6,7 @@ Each operation imports its module when it is called, so that a search pays nothi
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import replace
 from functools import cached_property, partial
@@ -29,6 +29,7 @@ if TYPE_CHECKING:
     from fuzzytagger.library.report import Outcome, Report
     from fuzzytagger.library.rescore import Rescored
     from fuzzytagger.library.retrain import Lesson
+    from fuzzytagger.library.search import Results
     from fuzzytagger.library.tagging import Each
     from fuzzytagger.model.interface import KeywordModel
     from fuzzytagger.vision.interface import Executor
@@ -74,6 +75,28 @@ class Library:
         from fuzzytagger.library.sync import Sync
 
         return Sync(self, self.pool, write=write).run(paths)
+
+    def search(
+        self,
+        query: str | Sequence[str] = "",
+        *,
+        like: str | None = None,
+        similar: AnyPath | None = None,
+        limit: int | None = None,
+    ) -> Results:
+        """The photos that match a query, best first, or ranked by a description or an example.
+
+        An empty query matches every photo, the newest first. A list is taken as a shell's arguments.
+        """
+        from fuzzytagger.library.search import Finder
+
+        return Finder(self).search(query, like, self.locate(similar) if similar else None, limit)
+
+    def keywords(self) -> list[tuple[str, int]]:
+        """Every keyword with its number of photos, the commonest first."""
+        from fuzzytagger.library.search import Finder
+
+        return Finder(self).counts()
 
     def photo(self, path: AnyPath) -> Photo:
         """A photo's keywords, as the index has them."""

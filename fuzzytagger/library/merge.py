@@ -1,12 +1,13 @@
 """Seeing outside edits: a three-way merge of each field against what it held when we last saw it."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 
 from fuzzytagger.index.entry import Entry
-from fuzzytagger.library import fields
+from fuzzytagger.library import fields, rejections
 from fuzzytagger.library.fields import RECORD, Holding
 from fuzzytagger.metadata.photo import PhotoFile
+from fuzzytagger.model.vocabulary.vocabulary import Vocabulary
 from fuzzytagger.words import identity
 
 
@@ -29,27 +30,33 @@ class Change:
     now: Holding
 
 
-def merge(entry: Entry, photo: PhotoFile, name_of: Callable[[str], str]) -> Entry:
+def merge(entry: Entry, photo: PhotoFile, vocabulary: Vocabulary) -> Entry:
     """The entry after taking in whatever the photo's fields and records say now."""
     marked = fields.marked_words(photo)
     ours = _spellings(entry.written) | marked
     edits = _edits(entry, photo, set(ours))
 
     owner = {identity(keyword[-1]): tuple(keyword) for keyword in entry.owner}
-    taught, rejected = set(_spellings(entry.taught)), _spellings(entry.rejected)
+    taught, rejected = set(_spellings(entry.taught)), rejections.by_spelling(entry.rejected, vocabulary)
     standing = fields.plain_keywords(photo)
     for place, record in photo.records.items():
         held = {w for f in photo.fields if f.place == place for w in Holding.of(f.keywords).plain} - set(ours)
         # A word that stands beside the record that rejects it was put back by the owner.
-        rejected |= {w: text for w, text in _spellings(record.rejected).items() if w not in held | taught}
+        recorded = rejections.by_spelling(record.rejected, vocabulary)
+        back = {text for word, text in recorded.items() if word in held | taught}
+        rejected |= {word: text for word, text in recorded.items() if text not in back}
         taught |= {w for w in _spellings(record.taught) if w in standing and w not in rejected}
 
     for word in edits.removed & (owner.keys() | ours.keys()):
-        rejected[word] = owner.pop(word)[-1] if word in owner else name_of(ours[word])
+        rejected[word] = rejections.kept_as(owner.pop(word)[-1] if word in owner else ours[word], vocabulary)
         taught.discard(word)
     added = edits.added - edits.removed
-    for word in added:
-        rejected = {w: text for w, text in rejected.items() if w != word and name_of(text) != name_of(word)}
+    welcome = set(map(vocabulary.name, added))
+    rejected = {
+        word: text
+        for word, text in rejected.items()
+        if word in edits.removed or rejections.name_of(text, vocabulary) not in welcome
+    }
     if entry.fingerprint:
         taught |= added
     taught |= added & ours.keys()
@@ -151,7 +158,7 @@ def _picked_from_our_tree(entry: Entry, photo: PhotoFile, change: Change) -> set
 
 
 def _withdrawn(entry: Entry, photo: PhotoFile, place: str) -> set[str]:
-    """Words that left together with their line in the record: by a write of ours, or an older copy's return."""
+    """Words that left the record too: by a write of ours, or because an older copy came back."""
     if place not in photo.records:
         return set()
     return set(entry.seen.get(f"{place}/{RECORD}", ())) - fields.listed(photo.records[place])

@@ -11,6 +11,7 @@ import xxhash
 from numpy.typing import NDArray
 
 from fuzzytagger.index.vectors import Vectors
+from fuzzytagger.library import rejections
 from fuzzytagger.model.choice import choose
 from fuzzytagger.model.store import ModelStore
 from fuzzytagger.vision.regions import Regions
@@ -55,7 +56,8 @@ class Predictor:
         name = self.vocabulary.name
         owned = [{name(word) for word in entry.owner_words} for entry in entries]
         rejected = [
-            {name(w) for w in entry.rejected} - own for entry, own in zip(entries, owned, strict=True)
+            {rejections.name_of(word, self.vocabulary) for word in entry.rejected} - own
+            for entry, own in zip(entries, owned, strict=True)
         ]
         before = [entry.predicted.keys() | set(map(name, entry.written)) for entry in entries]
         chosen = choose(degrees, self.model.words, self.vocabulary, before, rejected)

@@ -11,6 +11,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from fuzzytagger.index.cache import FINDABLE
 from fuzzytagger.library.photo import Photo
 from fuzzytagger.library.report import Report
 
@@ -36,7 +37,7 @@ def rescore(library: Library, trial: KeywordModel | None = None) -> Rescored:
     """Update the index and the files that change. With a `trial` model, only count what it would change."""
     index, result, behind = library.index, Rescored(), []
     predictor = replace(library.predictor(), model=trial) if trial else library.predictor()
-    outdated = "state != 'deleted' AND key != '' AND model != ?"
+    outdated = f"{FINDABLE} AND model != ?"
     for ids in index.pages_of(index.ids(outdated, "trial" if trial else predictor.version), pages=2):
         keys = {entry.id: entry.key for entry in index.by_ids(ids) if entry.key in predictor.vectors}
         if not keys:

@@ -67,7 +67,7 @@ class Sync:
     decode: bool = True  # an undo needs no regions
 
     def run(self, paths: Iterable[Path]) -> Iterator[Outcome]:
-        """Outcomes come as photos finish. `paths` is read just ahead of the work, so it may be a live queue."""
+        """Outcomes come as photos finish. `paths` is read just ahead of the work, and may be a queue."""
         source, jobs = iter(paths), dict[Path, Job]()
         while True:
             predictor = self.library.predictor()
@@ -173,7 +173,7 @@ class Sync:
         old, displaced = follow(library.index, predictor, photo, job.key)
         writers = {record.library for record in photo.records.values()}
         entry = replace(
-            merge(old, photo, predictor.vocabulary.name),
+            merge(old, photo, predictor.vocabulary),
             state="present",
             stamp=photo.stamp,
             fingerprint=photo.fingerprint,

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from fuzzytagger.errors import PhotoError, cause_of
 from fuzzytagger.index.entry import Entry
-from fuzzytagger.library import fields
+from fuzzytagger.library import fields, rejections
 from fuzzytagger.library.photo import hierarchy
 from fuzzytagger.metadata.keywords import Edit, Record
 from fuzzytagger.metadata.photo import PhotoFile
@@ -21,7 +21,11 @@ def write_out(
     ours = tuple(sorted(hierarchy(name, vocabulary) for name in entry.predicted))
     labels = tuple(keyword[-1] for keyword in ours)
     record = Record(library, labels, tuple(entry.rejected), tuple(entry.taught))
-    unwanted = {fields.OUR_ROOT, *map(identity, [*entry.written, *entry.rejected])}
+    unwanted = {
+        fields.OUR_ROOT,
+        *map(identity, entry.written),
+        *rejections.by_spelling(entry.rejected, vocabulary),
+    }
     edit = Edit(
         ours=ours,
         add=() if settings.write == "none" else tuple(entry.taught),

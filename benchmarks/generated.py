@@ -1,0 +1,50 @@
+"""Libraries of generated records, for measuring at sizes that no set of test photos reaches."""
+
+import numpy as np
+
+from fuzzytagger import Library
+from fuzzytagger.index.entry import Entry
+
+RARE = "zebra"  # on 1,000 photos, whatever the library's size
+WORDS_A_PHOTO = 4  # and their parents
+
+
+def library(home, count, vectors=False, root="/photos"):
+    """Index `count` photos that don't exist, 500 a folder. Words follow Zipf's law; vectors are noise."""
+    opened = Library(home)
+    predictor, vocabulary, random = opened.predictor(), opened.vocabulary, np.random.default_rng(0)
+    names = [name for name in vocabulary.names if name != RARE]
+    odds = 1 / np.arange(5, len(names) + 5)
+    for start in range(0, count, 5000):
+        numbers = range(start, min(start + 5000, count))
+        picks = random.choice(len(names), (len(numbers), WORDS_A_PHOTO), p=odds / odds.sum()).tolist()
+        entries = []
+        for number, pick in zip(numbers, picks, strict=True):
+            chosen = [names[word] for word in pick] + [RARE] * (number % max(count // 1000, 1) == 0)
+            words = sorted({member for name in chosen for member in vocabulary.lineage(name)})
+            flat, marked = [f"-{word}" for word in words], [f"*{word}" for word in words]
+            entries.append(
+                Entry(
+                    f"{root}/{number // 500:04}/IMG_{number:07}.jpg",
+                    stamp=f"3d0900.{number:016x}.{number:016x}",
+                    fingerprint=random.bytes(16).hex(),
+                    taken=f"{2000 + number * 25 // count}-{number % 12 + 1:02}-{number % 28 + 1:02}T12:00:00",
+                    predicted={word: round(0.5 + random.random() / 2, 3) for word in words},
+                    model=predictor.version,
+                    seen={
+                        "file/dc:subject": flat,
+                        "file/lr:hierarchicalSubject": marked,
+                        "file/xp": flat,
+                        "file/record": words,
+                    },
+                    written=words,
+                )
+            )
+        with opened.index.writing():
+            for entry in entries:
+                opened.index.put(entry)
+        if vectors:
+            noise = random.integers(-127, 128, (len(entries), 7, 768), np.int8)
+            layout = (np.arange(196, dtype=np.uint8) // 33 + 1).reshape(14, 14)
+            predictor.vectors.add((entry.key, row, layout) for entry, row in zip(entries, noise, strict=True))
+    return opened

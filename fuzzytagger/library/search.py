@@ -1,0 +1,113 @@
+"""Finding photos by their keywords, and listing the keywords that there are."""
+
+from __future__ import annotations
+
+import os
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, overload
+
+from fuzzytagger.index.query.engine import Engine
+from fuzzytagger.index.query.parse import parse, quote
+from fuzzytagger.index.query.tree import And, In, Not, Or, Query, Word
+from fuzzytagger.library.photo import Photo
+from fuzzytagger.words import fold
+
+if TYPE_CHECKING:
+    from fuzzytagger.library.library import Library
+
+
+class Results(Sequence[Photo]):
+    """The photos found, best first. Each is read from the index only when it is asked for."""
+
+    def __init__(self, library: Library, ids: list[int], total: int, hints: list[str]) -> None:
+        self.ids = ids
+        self.total = total  # before any limit
+        self.hints = hints  # sentences on the words and folders that nothing is known of
+        self._index, self._vocabulary = library.index, library.vocabulary
+
+    def __len__(self) -> int:
+        return len(self.ids)
+
+    @overload
+    def __getitem__(self, at: int) -> Photo: ...
+    @overload
+    def __getitem__(self, at: slice) -> list[Photo]: ...
+    def __getitem__(self, at: int | slice) -> Photo | list[Photo]:
+        entries = self._index.by_ids(self.ids[at] if isinstance(at, slice) else [self.ids[at]])
+        photos = [Photo.of(entry, self._vocabulary) for entry in entries]
+        return photos if isinstance(at, slice) else photos[0]
+
+    def __iter__(self) -> Iterator[Photo]:
+        return (photo for at in range(len(self)) for photo in self[at : at + 1])
+
+    def paths(self) -> Iterator[str]:
+        """Much quicker than the photos themselves."""
+        return map(os.fsdecode, Engine(self._index.cache, self._vocabulary.spellings).paths(self.ids))
+
+
+class Finder:
+    def __init__(self, library: Library) -> None:
+        self.library, self.vocabulary = library, library.vocabulary
+        self.engine = Engine(library.index.cache, self.vocabulary.spellings)
+
+    def search(
+        self, query: str | Sequence[str], like: str | None, similar: Path | None, limit: int | None
+    ) -> Results:
+        tree = parse(
+            query if isinstance(query, str) else " ".join(map(self._requote, query)), self._is_keyword
+        )
+        ids = self.engine.ranked(tree)
+        if like or similar:
+            from fuzzytagger.library.likeness import by_likeness
+
+            ids = by_likeness(self.library, ids, self.engine.keys(ids), like, similar)
+        return Results(self.library, ids[:limit], len(ids), list(dict.fromkeys(self._hints(tree))))
+
+    def counts(self) -> list[tuple[str, int]]:
+        counts: Counter[str] = Counter()
+        spelled: dict[str, str] = {}
+        for word, photos, owners in self.engine.counts():
+            for text, count in (self.vocabulary.label(word), photos - owners), (word, owners):
+                counts[spelled.setdefault(fold(text), text)] += count
+        return sorted((+counts).items(), key=lambda item: (-item[1], fold(item[0])))
+
+    def words(self) -> list[str]:
+        """The library's keywords as they are shown."""
+        return list(dict.fromkeys(map(self.vocabulary.label, self.engine.words())))
+
+    def _is_keyword(self, text: str) -> bool:
+        return self.vocabulary.name(text) in self.vocabulary or self.engine.has(text)
+
+    def _requote(self, argument: str) -> str:
+        """A shell takes the quotes off `"Smith, Anna"` and `in:"My photos"`, and leaves one argument."""
+        if argument.lower() not in ("and", "or", "not") and self._is_keyword(argument):
+            return quote(argument)
+        if argument[:3].lower() == "in:" and argument[3:] and self.engine.folders(argument[3:]):
+            return f"in:{quote(argument[3:])}"
+        return argument
+
+    def _hints(self, query: Query) -> Iterator[str]:
+        match query:
+            case And(parts) | Or(parts):
+                yield from (hint for part in parts for hint in self._hints(part))
+            case Not(part):
+                yield from self._hints(part)
+            case In(folder) if not self.engine.folders(folder):
+                yield f"No folder of photos is called “{folder}”."
+            case Word(text) if not self._is_keyword(text):
+                spellings = self.vocabulary.spellings(text)
+                if not any(word in self.vocabulary or self.engine.has(word) for word in spellings):
+                    yield self._suggestion(text)
+
+    def _suggestion(self, text: str) -> str:
+        from difflib import get_close_matches
+
+        labels = {
+            fold(word): word for word in [*map(self.vocabulary.label, self.vocabulary.names), *self.words()]
+        }
+        close = get_close_matches(fold(text), labels, 5, cutoff=0.65)
+        close.sort(key=lambda word: not self.engine.has(self.vocabulary.name(labels[word])))
+        guess = f" Did you mean “{labels[close[0]]}”?" if close else ""
+        return f"“{text}” is no keyword.{guess} To search by description, use --like {quote(text)}."

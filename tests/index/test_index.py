@@ -1,0 +1,149 @@
+import json
+import multiprocessing
+import random
+import time
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from tinydb import TinyDB
+
+from fuzzytagger import TaggerError
+from fuzzytagger.index.entry import Entry
+from fuzzytagger.index.index import Index
+from fuzzytagger.index.vectors import Vectors
+
+PROCESSES = multiprocessing.get_context("fork")
+
+
+def filled(folder, count=300):
+    index = Index(folder)
+    with index.writing():
+        for number in range(count):
+            index.put(Entry(f"/p/{number}.jpg", fingerprint=f"{number:032x}", rejected=["dog"]))
+    return index
+
+
+def without_cache(index):
+    index.cache.delete()
+    return Index(index.folder)
+
+
+def count_up(folder, times):
+    index = Index(folder)
+    for _ in range(times):
+        with index.writing():
+            entry = index.get("/p/0.jpg")
+            index.put(replace(entry, orientation=entry.orientation + 1))
+
+
+def test_pages_are_plain_tinydb_files_of_256(tmp_path):
+    filled(tmp_path, 600)
+    with TinyDB(tmp_path / "pages" / "000001.json", access_mode="r") as page:
+        assert len(page.table("photos")) == 256
+        assert page.table("photos").get(doc_id=300)["path"] == "/p/299.jpg"
+
+
+def test_the_cache_is_disposable(tmp_path):
+    index = filled(tmp_path)
+    with index.writing():
+        odd = index.put(Entry("/p/\udcff\n.jpg", owner=[["東京"]], fingerprint="f"))
+        index.drop(5)
+    index.cache.close()
+    (tmp_path / "cache.sqlite").write_bytes(b"not a database" * 100)
+    reopened = Index(tmp_path)
+    assert len(reopened.ids()) == 300
+    assert reopened.get(odd.path) == odd
+
+
+def test_a_failed_write_leaves_nothing(tmp_path):
+    index = filled(tmp_path)
+
+    def fail():
+        with index.writing():
+            index.drop(1)
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        fail()
+    assert len(index.ids()) == len(without_cache(index).ids()) == 300
+
+
+def test_two_writers_lose_no_update(tmp_path):
+    filled(tmp_path).cache.close()
+    writers = [PROCESSES.Process(target=count_up, args=(tmp_path, 40)) for _ in range(2)]
+    for writer in writers:
+        writer.start()
+    for writer in writers:
+        writer.join()
+    assert without_cache(Index(tmp_path)).get("/p/0.jpg").orientation == 81
+
+
+def test_cache_and_pages_agree_after_kills(tmp_path):
+    index, chance = filled(tmp_path), random.Random(1)
+    for _ in range(25):
+        index.cache.close()
+        writer = PROCESSES.Process(target=count_up, args=(tmp_path, 10**6))
+        writer.start()
+        time.sleep(0.02 + chance.random() / 20)
+        writer.kill()
+        writer.join()
+        with index.writing():
+            page = json.loads((tmp_path / "pages" / "000000.json").read_text())
+            assert index.get("/p/0.jpg").document() == page["photos"]["1"]
+    assert len(without_cache(index).ids()) == 300
+
+
+@pytest.mark.parametrize("damage", [b"", b"{}", b"\0" * 99, None])
+def test_a_damaged_page_is_reported_set_aside_and_restored_from_the_cache(tmp_path, caplog, damage):
+    filled(tmp_path)
+    page = tmp_path / "pages" / "000000.json"
+    page.unlink() if damage is None else page.write_bytes(damage)
+    assert len(without_cache(Index(tmp_path)).ids()) == 300
+    assert "000000.json is" in caplog.text
+    assert [kept.read_bytes() for kept in tmp_path.glob("damaged/*")] == [damage] * (damage is not None)
+
+
+def test_a_page_that_is_damaged_under_a_running_writer_is_not_taken_for_empty(tmp_path):
+    index = filled(tmp_path)
+    (tmp_path / "pages" / "000000.json").write_text("")
+    with index.writing():
+        index.put(replace(index.get("/p/0.jpg"), rejected=["cat"]))
+    reopened = without_cache(index)
+    assert len(reopened.ids()) == 300
+    assert reopened.get("/p/0.jpg").rejected == ["cat"]
+
+
+def test_the_whole_documents_of_a_cut_page_are_salvaged(tmp_path):
+    index, page = filled(tmp_path, 200), tmp_path / "pages" / "000000.json"
+    page.write_bytes(page.read_bytes()[: page.stat().st_size // 2])
+    reopened = without_cache(index)
+    assert 90 < len(reopened.ids()) < 110
+    assert reopened.get("/p/50.jpg").rejected == ["dog"]
+
+
+def test_data_of_a_newer_format_is_refused_and_left_alone(tmp_path):
+    index, page = filled(tmp_path), tmp_path / "pages" / "000000.json"
+    Vectors.open(index, "v").sql.execute("PRAGMA user_version = 99")
+    with pytest.raises(TaggerError, match="newer fuzzytagger"):
+        Vectors.open(index, "v")
+    newer = page.read_text().replace('"version":1', '"version":99')
+    page.write_text(newer)
+    with pytest.raises(TaggerError, match="newer fuzzytagger"):
+        Index(tmp_path)
+    assert page.read_text() == newer
+
+
+def test_vectors_come_back_as_they_were_in_under_6_kb_each_and_versions_never_mix(tmp_path):
+    index, chance = Index(tmp_path), np.random.default_rng(0)
+    regions = chance.integers(-127, 128, (1000, 7, 768), np.int8)
+    layouts = chance.integers(0, 7, (1000, 14, 14), np.uint8)
+    keys = [chance.bytes(16).hex() + "1" for _ in regions]
+    vectors = Vectors.open(index, "one")
+    vectors.add(zip(keys, regions, layouts, strict=True))
+    found = vectors.read(keys[::-1])
+    assert np.array_equal(found[0], regions[::-1])
+    assert np.array_equal(found[1], layouts[::-1])
+    assert keys[0] not in Vectors.open(index, "two")
+    vectors.close()
+    assert vectors.path.stat().st_size <= 6000 * 1000

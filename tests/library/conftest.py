@@ -1,0 +1,41 @@
+import pytest
+
+from fuzzytagger import Library
+from fuzzytagger.vision.pool import Pool
+from fuzzytagger.vision.siglip.features import Siglip
+from tests.support import photo
+
+
+@pytest.fixture(scope="session")
+def warm_pool():
+    """One worker with the real model loaded, so that each test need not start its own."""
+    pool = Pool(Siglip(), 1)
+    yield pool
+    pool.close()
+
+
+@pytest.fixture
+def open_library(home, warm_pool):
+    def opened(settings=None, at=home):
+        if settings is not None:
+            at.mkdir(exist_ok=True)
+            (at / "config.toml").write_text(settings)
+        library = Library(at)
+        library.pool = warm_pool
+        return library
+
+    return opened
+
+
+@pytest.fixture
+def library(open_library):
+    return open_library()
+
+
+@pytest.fixture
+def cat(library, tmp_path):
+    """A photo of a cat, tagged."""
+    path = photo(tmp_path / "photos" / "cat.jpg")
+    library.tag(path.parent)
+    assert {"cat", "animal"} <= set(library.photo(path).words)
+    return path

@@ -1,0 +1,84 @@
+import pytest
+
+from fuzzytagger import TaggerError
+from fuzzytagger.library import rescore
+from tests.support import edit_keywords, keywords_in, photo, words_by
+
+
+def test_a_removed_word_takes_the_parents_that_only_it_brought(library, cat):
+    library.remove("Cats", cat)
+    assert library.photo(cat).rejected == ("cat",)
+    assert not {"cat", "animal"} & set(keywords_in(cat))
+
+
+def test_a_removed_parent_takes_its_predicted_descendants(library, cat):
+    library.remove("animal", cat)
+    assert not {"cat", "animal"} & set(keywords_in(cat))
+
+
+def test_a_removed_word_returns_only_when_it_is_added(library, cat):
+    library.remove("cat", cat)
+    library.tag(cat)
+    assert not library.search("cat")
+    library.add("cat", cat)
+    assert words_by("owner", library.photo(cat)) == {"cat"}
+    assert not library.photo(cat).rejected
+
+
+def test_removing_one_of_the_owners_spellings_leaves_the_other(library, tmp_path):
+    path = photo(tmp_path / "a.jpg")
+    edit_keywords(path, "-XMP-dc:Subject=Cats", "-XMP-dc:Subject=cat")
+    library.remove("cats", path)
+    library.tag(path)
+    assert words_by("owner", library.photo(path)) == {"cat"}
+    assert "Cats" not in keywords_in(path)
+    assert "cat" in keywords_in(path)
+
+
+def test_a_correction_can_be_withdrawn(library, cat):
+    before = set(keywords_in(cat))
+    for correct, word in (library.add, "Tigger"), (library.remove, "cat"), (library.add, "cat"):
+        correct(word, cat)
+        library.withdraw(word, cat)
+        assert set(keywords_in(cat)) == words_by("predicted", library.photo(cat)) == before
+
+
+@pytest.mark.parametrize("word", ["", "a|b", "line\nbreak", "x" * 1000, "Auto tags"])
+def test_a_word_that_files_cannot_hold_is_refused(library, cat, word):
+    with pytest.raises(TaggerError, match="can't be a keyword"):
+        library.add(word, cat)
+
+
+def test_corrections_hold_across_languages(open_library, tmp_path):
+    german, path = open_library('language = "de"'), photo(tmp_path / "a.jpg")
+    german.tag(path)
+    assert "Katze" in keywords_in(path)
+    assert german.search("cat")
+    german.add("Katze", path)
+    edit_keywords(path, "-XMP-dc:Subject-=Katze")
+    german.tag(path)
+    assert german.photo(path).rejected == ("Katze",)
+    english = open_library('language = "en"')
+    english.tag(tmp_path)
+    assert english.photo(path).rejected == ("cat",)
+    assert not {"cat", "Katze", "Tier"} & set(keywords_in(path))
+
+
+def test_a_new_vocabulary_replaces_our_words_without_decoding(library, cat, home):
+    (home / "vocabulary.txt").write_text("cat = moggy\n")
+    library.pool = type("NoDecoding", (), {"capacity": 1})()
+    assert library.rescore().writes.written == 1
+    assert "moggy" in keywords_in(cat)
+    assert "cat" not in keywords_in(cat)
+    assert not library.photo(cat).rejected
+
+
+def test_a_large_rewrite_waits_for_tag(library, cat, home, monkeypatch, caplog):
+    monkeypatch.setattr(rescore, "WRITE_LIMIT", 0)
+    (home / "vocabulary.txt").write_text("!animal\n")
+    assert library.rescore().held == 1
+    assert "tagger tag" in caplog.text
+    assert "animal" in keywords_in(cat)
+    assert "animal" not in library.photo(cat).words
+    library.tag(cat.parent)
+    assert "animal" not in keywords_in(cat)

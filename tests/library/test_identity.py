@@ -1,0 +1,94 @@
+import shutil
+
+from PIL import Image, ImageOps
+
+from tests.support import edit_keywords, keywords_in, photo, words_by
+
+
+def decoded(library, folder):
+    seen = []
+    library.tag(folder, each=seen.append)
+    return [outcome.path.name for outcome in seen if outcome.decoded]
+
+
+def test_corrections_that_only_the_index_holds_follow_a_moved_folder(open_library, tmp_path):
+    library = open_library('write = "none"')
+    library.remove("cat", photo(tmp_path / "old" / "a.jpg"))
+    (tmp_path / "old").rename(tmp_path / "new")
+    assert decoded(library, tmp_path) == []
+    (found,) = library.search("")
+    assert (found.path, found.rejected) == (tmp_path / "new" / "a.jpg", ("cat",))
+
+
+def test_photos_that_swap_names_keep_their_own_corrections(open_library, tmp_path):
+    library = open_library('write = "none"')
+    a, b = photo(tmp_path / "a.jpg"), photo(tmp_path / "b.jpg", "coffee")
+    library.add("Tigger", a)
+    library.add("breakfast in bed", b)
+    a.rename(tmp_path / "c")
+    b.rename(a)
+    (tmp_path / "c").rename(b)
+    library.tag(tmp_path)
+    assert words_by("owner", library.photo(b)) == {"Tigger"}
+    assert words_by("owner", library.photo(a)) == {"breakfast in bed"}
+    assert len(library.search("")) == 2
+
+
+def test_a_copy_needs_no_decoding_and_then_goes_its_own_way(library, cat):
+    copy = shutil.copy(cat, cat.with_name("copy.jpg"))
+    assert decoded(library, cat.parent) == []
+    library.remove("cat", copy)
+    assert [found.path for found in library.search("cat")] == [cat]
+
+
+def test_corrections_outlive_a_stay_in_the_bin(open_library, tmp_path):
+    library, path = open_library('write = "none"'), photo(tmp_path / "photos" / "a.jpg")
+    photo(tmp_path / "photos" / "b.jpg", "coffee")
+    library.add("Tigger", path)
+    path.rename(tmp_path / "binned")
+    assert library.tag(path.parent).gone == 1
+    assert not library.search("tigger")
+    (tmp_path / "binned").rename(path)
+    library.tag(path.parent)
+    assert library.search("tigger")
+
+
+def test_a_retouched_photo_is_looked_at_again_and_keeps_its_corrections(library, cat):
+    library.add("Tigger", cat)
+    library.remove("cat", cat)
+    ImageOps.mirror(Image.open(cat).crop((30, 20, 420, 290))).save(cat)
+    assert decoded(library, cat.parent) == ["cat.jpg"]
+    assert library.photo(cat).rejected == ("cat",)
+    assert "Tigger" in keywords_in(cat)
+
+
+def test_another_photo_under_an_old_name_does_not_get_its_words(library, cat):
+    library.add("Tigger", cat)
+    photo(cat, "rocket")
+    library.tag(cat.parent)
+    assert not {"Tigger", "cat"} & {*keywords_in(cat), *library.photo(cat).words}
+
+
+def test_a_turned_photo_is_looked_at_again(library, cat):
+    edit_keywords(cat, "-Orientation#=6")
+    assert decoded(library, cat.parent) == ["cat.jpg"]
+
+
+def test_a_drive_that_is_away_stays_searchable_and_takes_corrections(library, cat, tmp_path):
+    cat.parent.rename(tmp_path / "away")
+    cat.parent.mkdir()
+    library.tag(cat.parent)
+    assert library.search("cat is:offline")[0].offline
+    assert not library.add("Tigger", cat).errors
+    cat.parent.rmdir()
+    (tmp_path / "away").rename(cat.parent)
+    library.tag(cat.parent)
+    assert not library.photo(cat).offline
+    assert "Tigger" in keywords_in(cat)
+
+
+def test_a_renamed_top_folder_leaves_no_dead_paths(library, cat, tmp_path):
+    moved = cat.parent.rename(tmp_path / "renamed")
+    library.tag(cat.parent)
+    library.tag(moved)
+    assert [found.path for found in library.search("cat")] == [moved / "cat.jpg"]
