@@ -55,8 +55,8 @@ class Exiftool:
 
     def __call__(self, path):
         print(*self.arguments, path, "-execute", sep="\n", file=self.process.stdin, flush=True)
-        while not self.process.stdout.readline().startswith("{ready"):
-            pass
+        if "1 image files updated" not in "".join(iter(self.process.stdout.readline, "{ready}\n")):
+            raise RuntimeError(f"exiftool did not write {path}")
         sync(path)
 
     def close(self):

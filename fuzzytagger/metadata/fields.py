@@ -23,10 +23,10 @@ class Kind:
 
     def parse(self, text: str, flat: Collection[str] = ()) -> Keyword:
         """`flat` is what the flat fields hold beside it, which tells the band AC/DC from a path."""
-        separator = self.separator
+        separator = self.separator or "|"  # darktable and Bridge follow it in flat fields too
         if ours := _UNDER_ROOT.match(text):  # some programs copy whole paths into other fields
             separator = ours[1]
-        elif not separator or (separator == "/" and text in flat):
+        elif separator == "/" and text in flat:
             return (text,)
         return tuple(part for each in text.split(separator) if (part := each.strip())) or (text,)
 

@@ -96,9 +96,9 @@ class Tiff:
         entry = directory.tags.get(tag)
         if entry is None or entry.type not in _INTEGERS:
             return ()
+        value = self.value(directory, tag) or b""
         check_count(entry.length)
-        layout = f"{self.order}{entry.length}{_INTEGERS[entry.type]}"
-        return struct.unpack(layout, self.value(directory, tag) or b"")
+        return struct.unpack(f"{self.order}{entry.length}{_INTEGERS[entry.type]}", value)
 
     def number(self, directory: Directory, tag: int) -> int:
         """A tag's first number, or 0."""

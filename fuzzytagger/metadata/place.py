@@ -52,7 +52,7 @@ class Place:
         texts |= {IPTC: self.iptc.keywords, XP: exif.keywords(blocks.xp or b"")}
         self.texts: Texts = {kind: found for kind, found in texts.items() if found}
         self.record = next(filter(None, (record.read(packet, path) for packet in self.packets)), None)
-        self.created = record.created(self._packet) if self._packet else frozenset()
+        self.created = record.created(self._packet) if self._packet else {}
 
     def keywords(self, kind: Kind, texts: Sequence[str] | None = None) -> list[Keyword]:
         flat = {text for each in (SUBJECT, IPTC, XP) for text in self.texts.get(each, ())}
@@ -140,9 +140,15 @@ class Place:
             blocks = replace(blocks, iptc=self.iptc.with_keywords(texts.get(IPTC, ())))
 
         packet = self._packet or xmp.Packet(xmp.BLANK)
-        created = {*self.created, *(kind.name for kind in texts if kind not in self.texts)}
-        if self._packet is None:
-            created.add(_PACKET)
+        created = dict(self.created) if self._packet else {_PACKET: 0}
+        news = (
+            {identity(word) for word in (*edit.record.predicted, *edit.record.taught)} if edit.record else ()
+        )
+        for kind in texts.keys() - self.texts.keys():
+            keywords = self.keywords(kind, texts[kind])
+            created[kind.name] = sum(
+                not fields.is_ours(each) and identity(each[-1]) not in news for each in keywords
+            )
         values: dict[str, xmp.Value] = {kind.name: texts.get(kind, ()) for kind in XMP_KINDS}
         if self.record or not edit.is_silent or edit.record is None:
             values |= record.values(edit.record, created)

@@ -1,6 +1,7 @@
 """Our record in XMP."""
 
-from collections.abc import Collection
+import re
+from collections.abc import Mapping
 from pathlib import Path
 
 from fuzzytagger.errors import PhotoError, TaggerError
@@ -14,7 +15,7 @@ FORMAT = 1
 _VERSION = "fuzzytagger:RecordVersion"
 _LIBRARY = "fuzzytagger:Library"
 _LISTS = ("fuzzytagger:Predicted", "fuzzytagger:Rejected", "fuzzytagger:Taught")
-# The fields that a place lacked before we wrote them, and "xmp" if it had no packet: an undo drops them.
+# For an undo: each field that we created, with the number of the owner's keywords that we copied into it.
 _CREATED = "fuzzytagger:Created"
 
 
@@ -30,11 +31,11 @@ def read(packet: Packet, path: Path) -> Record | None:
     return Record(packet.text(_LIBRARY), predicted, rejected, taught)
 
 
-def created(packet: Packet) -> frozenset[str]:
-    return frozenset(packet.text(_CREATED).split())
+def created(packet: Packet) -> dict[str, int]:
+    return {name: int(count) for name, count in re.findall(r"([\w:]+)=(\d{1,9})", packet.text(_CREATED))}
 
 
-def values(record: Record | None, created: Collection[str]) -> dict[str, Value]:
+def values(record: Record | None, created: Mapping[str, int]) -> dict[str, Value]:
     """The properties that hold a record, or that remove one."""
     if record is None:
         return dict.fromkeys([_VERSION, _LIBRARY, _CREATED, *_LISTS], "")
@@ -42,6 +43,6 @@ def values(record: Record | None, created: Collection[str]) -> dict[str, Value]:
     return {
         _VERSION: str(FORMAT),
         _LIBRARY: record.library,
-        _CREATED: " ".join(sorted(created)),
+        _CREATED: " ".join(f"{name}={count}" for name, count in sorted(created.items())),
         **{name: list(filter(storable, words)) for name, words in zip(_LISTS, lists, strict=True)},
     }

@@ -101,8 +101,6 @@ class Source:
     def digest(self, spans: Sequence[range]) -> str:
         """A hash of what the spans hold, wherever they lie. Of a large image, evenly spread samples count."""
         total = sum(map(len, spans))
-        if total > self.size:
-            raise Damaged("its image data overlaps itself")
         digest = xxhash.xxh3_128(struct.pack("<Q", total))
         for chunk in self.stream(spans if total <= _HASHED_WHOLE else _samples(spans, total)):
             digest.update(chunk)

@@ -1,33 +1,32 @@
-"""What an undo leaves: the owner's keywords, in as few of the fields that we created as will hold them."""
+"""What an undo leaves: the owner's keywords, without the copies that we made of them."""
 
 from collections.abc import Sequence
 
-from fuzzytagger.metadata.fields import covered
+from fuzzytagger.metadata.fields import XP, Kind, covered
 from fuzzytagger.metadata.keywords import Edit
-from fuzzytagger.metadata.place import Place, Texts
+from fuzzytagger.metadata.place import Place
 
 
-def leftovers(places: Sequence[Place], edit: Edit) -> dict[str, Texts]:
+def leftovers(places: Sequence[Place], edit: Edit) -> dict[str, dict[Kind, list[str]]]:
     """The texts of each field afterwards, for the places that hold anything of ours."""
-    after = {place.name: place.edited(edit) for place in places}
-    touched = [
-        place
-        for place in places
-        if place.holds_ours
-        or any(set(texts) - set(after[place.name].get(kind, ())) for kind, texts in place.texts.items())
-    ]
+    after = {}
+    for place in places:
+        texts = place.edited(edit)
+        if place.holds_ours or any(set(old) - set(texts.get(kind, ())) for kind, old in place.texts.items()):
+            after[place.name] = texts
     fields = {
-        (place, kind): place.keywords(
-            kind, after[place.name].get(kind, ()) if place in touched and not place.refusal else None
-        )
+        (place, kind): place.keywords(kind, texts)
         for place in places
-        for kind in place.texts
+        for kind, texts in after.get(place.name, place.texts).items()
     }
     # The last first, so that a word which is nowhere else stays in the photo's `dc:subject`.
     for place, kind in reversed(list(fields)):
-        if place in touched and kind.name in place.created:
-            others = (each for key, keywords in fields.items() if key != (place, kind) for each in keywords)
-            if covered(fields[place, kind], others):
-                del fields[place, kind]
-                after[place.name].pop(kind, None)
-    return {place.name: after[place.name] for place in touched}
+        if place.name not in after or kind.name not in place.created:
+            continue
+        # A field that the owner has added to is theirs, and may be the only one that their program reads.
+        # No program reads XPKeywords alone.
+        copy = kind is XP or len(fields[place, kind]) <= place.created[kind.name]
+        others = (each for key, keywords in fields.items() if key != (place, kind) for each in keywords)
+        if copy and covered(fields[place, kind], others):
+            del fields[place, kind], after[place.name][kind]
+    return after

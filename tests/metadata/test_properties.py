@@ -1,4 +1,5 @@
 import io
+import struct
 import tempfile
 import warnings
 from pathlib import Path
@@ -12,7 +13,7 @@ from fuzzytagger.errors import TaggerError
 from fuzzytagger.metadata.photo import read
 from fuzzytagger.metadata.write import check_keyword
 from fuzzytagger.words import identity
-from tests.metadata.files import saved, tag, words
+from tests.metadata.files import SAMPLES, saved, tag, words
 from tests.metadata.fuzz import TARGETS
 
 FORMATS = ["edited.jpg", "bare.png", "magick.png", "edited.webp", "edited.tif", "photo.avif"]
@@ -67,3 +68,29 @@ def test_a_mutated_file_is_refused_or_keeps_its_picture(parser, data):
     except Exception:  # the mutation broke the picture, or this is a block without one
         return
     assert pixels(written) == before
+
+
+def tiff_with(tag, old, new):
+    return SAMPLES["bare.tif"].replace(*(struct.pack("<HHII", tag, 4, 1, value) for value in (old, new)))
+
+
+TIFF = SAMPLES["bare.tif"]
+LINK = 10 + 12 * TIFF[8]  # where the first directory points to the next
+RDF = b"<rdf:RDF xmlns:rdf='http://www.w3.org/1999/02/22-rdf-syntax-ns#'>%b</rdf:RDF>"
+# What mutation and atheris found: the parser, the bytes, and whether they can take keywords.
+FINDINGS = {
+    "a strip over the header": ("tiff", tiff_with(273, len(TIFF) - 24 * 16 * 3, 0), False),
+    "a next page in the pixels": (
+        "tiff",
+        TIFF[:LINK] + struct.pack("<I", len(TIFF) - 1) + TIFF[LINK + 4 :],
+        False,
+    ),
+    "UTF-16 after a space": ("xmp", b" " + (RDF % b"").decode().encode("utf-16"), False),
+    "the RDF prefix bound again": ("xmp", RDF % b"<rdf:Description xmlns:rdf='other'/>", True),
+}
+
+
+@pytest.mark.parametrize("finding", FINDINGS)
+def test_what_fuzzing_found_is_refused_or_written_soundly(finding):
+    parser, data, writable = FINDINGS[finding]
+    assert (TARGETS[parser][1](data) is not None) == writable

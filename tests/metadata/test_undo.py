@@ -27,11 +27,19 @@ def test_an_undo_of_an_untagged_photo_writes_nothing(tmp_path):
 
 
 @pytest.mark.parametrize(("name", "place"), [("camera.jpg", "file"), ("photo.dng", "photo.ext.xmp")])
-def test_a_word_that_the_owner_added_stays_in_one_field(tmp_path, name, place):
+def test_a_word_that_the_owner_added_stays_where_photo_programs_read_it(tmp_path, name, place):
     after = undo(tag(saved(tmp_path, name), "dog", add=["Rex"]).path)
     assert [(field.place, field.name, field.keywords) for field in after.fields] == [
-        (place, "dc:subject", (("Rex",),))
+        (place, "dc:subject", (("Rex",),)),
+        (place, "lr:hierarchicalSubject", (("Rex",),)),
     ]
+
+
+def test_our_copy_of_a_keyword_stays_once_the_original_is_gone(tmp_path):
+    sidecar = saved(tmp_path, "bare.xmp", packet(bag("dc:subject", "Holiday")))
+    path = tag(saved(tmp_path, "bare.jpg"), "dog").path
+    sidecar.unlink()
+    assert [(field.name, field.keywords) for field in undo(path).fields] == [("dc:subject", (("Holiday",),))]
 
 
 def test_a_path_that_the_owner_put_in_our_field_stays(tmp_path):

@@ -70,6 +70,12 @@ def test_awkward_keywords_stay_whole_or_are_left_out_of_a_field(tmp_path):
         assert words(after, field) == ["x", *(word for word in awkward if word not in left_out)]
 
 
+def test_a_bar_in_a_flat_field_is_a_path_that_stays_as_it_stands(tmp_path):
+    after = tag(saved(tmp_path, "a.jpg", jpeg(xmp=packet(bag("dc:subject", "Places|Bern")))), "dog")
+    assert after.fields[0].keywords == (("Places", "Bern"), ("dog",))
+    assert words(after, HIERARCHY) == ["Places|Bern", "Auto tags|dog"]
+
+
 def test_a_slash_in_a_flat_keyword_is_no_path(tmp_path):
     embedded = packet(bag("dc:subject", "AC/DC"), bag("MicrosoftPhoto:LastKeywordXMP", "AC/DC", "a/b"))
     before = read(saved(tmp_path, "a.jpg", jpeg(xmp=embedded)))

@@ -35,7 +35,6 @@ class Heif(Container):
                 self.image += spans
         if not any(self.image):
             raise Damaged("it holds no still image")
-        self.image = list(dict.fromkeys(self.image))  # equal tiles may share their data
         block = next(iter(blocks[b"Exif"]), b"")
         facts, xp = exif.read(Source.of(block[4 + int.from_bytes(block[:4]) :].removeprefix(exif.HEADER)))
         self.facts = replace(facts, orientation=self._orientation())
