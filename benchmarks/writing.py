@@ -55,9 +55,13 @@ class Exiftool:
 
     def __call__(self, path):
         print(*self.arguments, path, "-execute", sep="\n", file=self.process.stdin, flush=True)
-        if "1 image files updated" not in "".join(iter(self.process.stdout.readline, "{ready}\n")):
-            raise RuntimeError(f"exiftool did not write {path}")
+        report = "".join(iter(self.process.stdout.readline, "{ready}\n"))
         sync(path)
+        return "1 image files updated" in report
+
+    def can_write(self, source):
+        with tempfile.TemporaryDirectory() as folder:
+            return self(shutil.copyfile(source, Path(folder, "photo.jpg")))
 
     def close(self):
         self.process.communicate("-stay_open\nFalse\n")
@@ -86,15 +90,15 @@ def measure(job, sources, folder):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--rounds", type=int, default=3, help="the median counts")
+    parser.add_argument("--rounds", type=int, default=5, help="the median counts")
     rounds = parser.parse_args().rounds
-    jpegs = sorted((DATA / "camera-files" / "jpeg").iterdir())
+    exiftool = Exiftool()
+    jpegs = list(filter(exiftool.can_write, sorted((DATA / "camera-files" / "jpeg").iterdir())))
     largest = max(jpegs, key=lambda path: path.stat().st_size)
     sets = {
         f"{len(jpegs)} camera JPEGs": jpegs,
         f"a {largest.stat().st_size / 1e6:.1f} MB JPEG": [largest] * 30,
     }
-    exiftool = Exiftool()
     jobs = {
         "our write": ours,
         "our read and write": lambda path: ours(read(path)),

@@ -141,13 +141,11 @@ class Place:
 
         packet = self._packet or xmp.Packet(xmp.BLANK)
         created = dict(self.created) if self._packet else {_PACKET: 0}
-        news = (
-            {identity(word) for word in (*edit.record.predicted, *edit.record.taught)} if edit.record else ()
-        )
+        new_words = {*map(identity, edit.add), *(identity(path[-1]) for path in edit.ours)}
         for kind in texts.keys() - self.texts.keys():
             keywords = self.keywords(kind, texts[kind])
             created[kind.name] = sum(
-                not fields.is_ours(each) and identity(each[-1]) not in news for each in keywords
+                not fields.is_ours(each) and identity(each[-1]) not in new_words for each in keywords
             )
         values: dict[str, xmp.Value] = {kind.name: texts.get(kind, ()) for kind in XMP_KINDS}
         if self.record or not edit.is_silent or edit.record is None:
