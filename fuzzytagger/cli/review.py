@@ -1,0 +1,34 @@
+import signal
+from typing import Annotated
+
+import typer
+
+from fuzzytagger.cli.output import say
+
+
+def review(
+    port: Annotated[
+        int | None, typer.Option(min=1, max=65535, help="Listen on this port instead of any free one.")
+    ] = None,
+    no_browser: Annotated[
+        bool, typer.Option("--no-browser", help="Print the page's address, and open no browser.")
+    ] = False,
+) -> None:
+    """Look through your photos, correct their keywords and teach new ones, in a browser.
+
+    The page is served to this computer alone. Its address holds a token: keep it to yourself.
+    """
+    from fuzzytagger.library.library import Library
+    from fuzzytagger.web.server import Server
+
+    for name in ("SIGTERM", "SIGHUP"):  # end as Ctrl-C does, leaving no file or worker behind
+        if hasattr(signal, name) and signal.getsignal(getattr(signal, name)) != signal.SIG_IGN:
+            signal.signal(getattr(signal, name), signal.default_int_handler)
+    with Library() as library, Server(library, port or 0) as server:
+        print(server.address, flush=True)
+        if no_browser:
+            say("Open that address in a browser. Ctrl-C stops the page.")
+        else:
+            say("Opening the page. If no browser comes up, open that address. Ctrl-C stops the page.")
+            server.open_browser()
+        server.run()
