@@ -5,6 +5,7 @@ from collections.abc import Collection, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
+from fuzzytagger.model.vocabulary.priors import threshold
 from fuzzytagger.model.vocabulary.vocabulary import Vocabulary
 
 GIVEN = 0.5
@@ -29,13 +30,20 @@ def choose(
     ):
         if degree >= GIVEN or words[column] in before[photo]:
             candidates[photo][words[column]] = degree
-    return [_settle(found, refused, vocabulary) for found, refused in zip(candidates, rejected, strict=True)]
+    return [_settle(*photo, vocabulary) for photo in zip(candidates, before, rejected, strict=True)]
 
 
-def _settle(found: dict[str, float], rejected: Collection[str], vocabulary: Vocabulary) -> dict[str, float]:
+def _settle(
+    found: dict[str, float], before: Collection[str], rejected: Collection[str], vocabulary: Vocabulary
+) -> dict[str, float]:
     """Add the parents, and take out what is rejected or blocked."""
-    # A parent's degree includes its children's, so the parents of a rejected word prove nothing themselves.
-    doubted = {parent for word in rejected if word in found for parent in vocabulary.ancestors(word)}
+    # A parent that left with a rejected word stays away, even once retraining has lowered that word's degree.
+    doubted = {
+        parent
+        for word in rejected
+        for parent in vocabulary.ancestors(word)
+        if parent not in before or _score(word, found, vocabulary) > _score(parent, found, vocabulary) / 3
+    }
     chosen: dict[str, float] = {}
     for word, degree in found.items():
         family = (*vocabulary.ancestors(word), word)
@@ -44,3 +52,9 @@ def _settle(found: dict[str, float], rejected: Collection[str], vocabulary: Voca
                 if member not in vocabulary.blocked:
                     chosen[member] = max(degree, chosen.get(member, 0.0))
     return dict(sorted(chosen.items(), key=lambda item: -item[1]))
+
+
+def _score(word: str, found: dict[str, float], vocabulary: Vocabulary) -> float:
+    """The score behind a degree. A parent's includes its children's, which tells how much it owes to one."""
+    degree = min(found.get(word, 0.0), 0.999)
+    return threshold(vocabulary.blob(word)) * degree / (1 - degree)

@@ -22,12 +22,17 @@ def test_a_degree_near_the_threshold_changes_nothing():
 
 
 def test_a_rejected_word_takes_its_descendants_and_the_parents_that_only_it_brought():
-    assert chosen(animal=0.9, dog=0.9, poodle=0.8, beach=0.7, rejected={"dog"}) == ["beach"]
-    assert chosen(animal=0.9, dog=0.9, cat=0.8, rejected={"dog"}) == ["animal", "cat"]
+    before = {"animal", "dog", "poodle"}
+    assert chosen(before, {"dog"}, animal=0.9, dog=0.9, poodle=0.8, beach=0.7) == ["beach"]
+    assert chosen(before, {"dog"}, animal=0.9, dog=0.9, cat=0.8) == ["animal", "cat"]
 
 
-def test_rejecting_a_word_that_has_no_degree_leaves_its_parents():
-    assert chosen(animal=0.9, dog=0.9, poodle=0.01, rejected={"poodle"}) == ["animal", "dog"]
+def test_a_parent_with_evidence_of_its_own_outlasts_a_rejected_word():
+    assert chosen({"people", "child"}, {"child"}, people=0.95, child=0.55) == ["people"]
+
+
+def test_a_parent_that_left_with_a_rejected_word_does_not_return():
+    assert chosen((), {"cat"}, animal=0.9, cat=0.01) == []
 
 
 def test_a_blocked_word_goes_alone(tmp_path):

@@ -10,18 +10,23 @@ from fuzzytagger.errors import TaggerError, cause_of
 LARGEST_FILE = 1_000_000  # bytes: some ten times the shipped words
 LONGEST_WORD = 64  # what an IPTC keyword holds
 
+# After a word: it is common in photos; it must be beyond doubt, like a breed or a landmark; it is rare.
+COMMON, CERTAIN, RARE = MARKS = "*", "??", "?"
+
 # Photo programs cut keywords at `,;|/`, and the rest is this file's own punctuation.
-FORBIDDEN = re.compile(r'[,;|/<>=:!#"“”„(){}\[\]\x00-\x1f\x7f]')
+FORBIDDEN = re.compile(r'[,;|/<>=:!?*#"“”„(){}\[\]\x00-\x1f\x7f]')
 DASH = re.compile(r" [-–—] ")
 COMMENT = re.compile(r"(^|\s)#.*")
 
 
 class Definition(NamedTuple):
-    """`parent > word, synonym: description`. A word in brackets is never written."""
+    """`parent > word*, synonym + companion: description`. A word in brackets is never written."""
 
     parents: list[str]
     word: str
+    mark: str  # one of MARKS, or empty
     synonyms: list[str]
+    companions: list[str]  # words that are nearly always in the picture too
     description: str
 
 
@@ -77,13 +82,21 @@ def parse(line: str) -> Statement:
         return Renaming(_word(word), label, synonyms)
     if colon and not description:
         raise ValueError("a description must follow the colon")
+    head, *companions = head.split(" + ")
     *parents, last = head.split(">")
-    last = last.strip()
-    if last[:1] == "(" and last[-1] == ")":
-        word, synonyms = f"({_word(last[1:-1])})", []
-    else:
-        word, *synonyms = _words(last)
-    return Definition([_word(parent) for parent in parents], word, synonyms, description.strip())
+    word, *synonyms = last.strip(", ").split(",")
+    word = word.strip()
+    mark = next((mark for mark in MARKS if word.endswith(mark)), "")
+    word = word.removesuffix(mark)
+    word = f"({_word(word[1:-1])})" if word[:1] + word[-1:] == "()" and not synonyms else _word(word)
+    return Definition(
+        [*map(_word, parents)],
+        word,
+        mark,
+        [*map(_word, synonyms)],
+        [*map(_word, companions)],
+        description.strip(),
+    )
 
 
 def _words(text: str) -> list[str]:

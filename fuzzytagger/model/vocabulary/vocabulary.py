@@ -24,6 +24,12 @@ class Blob(NamedTuple):
     name: str  # in brackets if it is no word, and only takes membership, for its parent or for nobody
     parent: str | None
     text: str  # what is embedded
+    mark: str = ""  # see `syntax.MARKS`
+    companions: tuple[str, ...] = ()  # words that its membership counts towards, besides its ancestors
+
+    @property
+    def hidden(self) -> bool:
+        return self.name.startswith("(")
 
 
 class Vocabulary:
@@ -41,7 +47,7 @@ class Vocabulary:
 
     @classmethod
     def load(cls, own: Path | None = None, language: str = "en", languages: Path | None = None) -> Vocabulary:
-        """`own` is the owner's vocabulary file and `languages` their folder of languages. Both may be absent."""
+        """`own` is the owner's vocabulary file and `languages` their folder. Both may be absent."""
         vocabulary = cls()
         for path in [WORDS, *_language_files(language, languages), *([own] if own and own.exists() else [])]:
             vocabulary._read(path)
@@ -76,6 +82,9 @@ class Vocabulary:
     def __contains__(self, name: object) -> bool:
         return name in self._labels
 
+    def blob(self, name: str) -> Blob:
+        return self._blobs[name]
+
     def name(self, text: str) -> str:
         """The name of a word, however an owner or a file spells it. An unknown word is its own name."""
         if text not in self._known:
@@ -89,6 +98,16 @@ class Vocabulary:
         """From the top down, blocked ones included."""
         blob = self._blobs.get(name)
         return (*self.ancestors(blob.parent), blob.parent) if blob and blob.parent else ()
+
+    def implied(self, name: str) -> set[str]:
+        """The other words that a blob counts towards: ancestors, companions and their ancestors."""
+        ancestors = self.ancestors(name)
+        companions = [word for member in (*ancestors, name) for word in self._blobs[member].companions]
+        return {
+            *ancestors,
+            *companions,
+            *(above for word in companions for above in self.ancestors(word)),
+        } - {name}
 
     def lineage(self, name: str) -> tuple[str, ...]:
         """The ancestors that are written with a word, and the word: `("animal", "dog", "poodle")`."""
@@ -107,7 +126,7 @@ class Vocabulary:
             ),
         }
         family = set(meant)
-        while children := {name for name, parent, _ in self.blobs if parent in family and name not in family}:
+        while children := {blob.name for blob in self.blobs if blob.parent in family} - family:
             family |= children
         found = {fold(spelling) for name in family for spelling in self._spellings.get(name, ())} or {key}
         plurals = {form for spelling in found for form in forms(spelling, [*ENGLISH, *self._endings])}
@@ -133,21 +152,26 @@ class Vocabulary:
         return next((self._meanings[form] for form in forms(key, ENGLISH) if form in self._meanings), None)
 
     def _read(self, path: Path) -> None:
-        for number, line in lines(path):
-            try:
+        companions = []  # they may be defined further down, so they are looked up last
+        try:
+            for number, line in lines(path):
                 match statement := parse(line):
                     case Definition():
-                        self._define(statement)
+                        name = self._define(statement)
+                        companions += [(number, name, word) for word in statement.companions]
                     case Renaming():
                         self._renamed[self._rename(statement)] = path, number
                     case Blocking():
                         self.blocked |= {self._find(word) or identity(word) for word in statement.words}
                     case Plurals():
                         self._endings += [("", identity(ending)) for ending in statement.endings]
-            except ValueError as error:
-                raise TaggerError(f"{path}, line {number}: {error}") from None
+            for number, name, word in companions:  # noqa: B007
+                blob = self._blobs[name]
+                self._blobs[name] = blob._replace(companions=(*blob.companions, self._existing(word)))
+        except ValueError as error:
+            raise TaggerError(f"{path}, line {number}: {error}") from None
 
-    def _define(self, line: Definition) -> None:
+    def _define(self, line: Definition) -> str:
         parent = None
         for word in line.parents:
             parent = self._place(self._find(word) or identity(word), word, parent)
@@ -157,6 +181,8 @@ class Vocabulary:
         if (known := self._meanings.get(name)) and identity(self._labels[known]) == name:
             name = known  # a label stands for its word, while a synonym becomes a word of its own
         self._place(name, line.word, parent, line.description)
+        if line.mark:
+            self._blobs[name] = self._blobs[name]._replace(mark=line.mark)
         for synonym in line.synonyms:
             if (other := self._meanings.get(identity(synonym), name)) != name and identity(synonym) in (
                 other,
@@ -164,6 +190,7 @@ class Vocabulary:
             ):
                 raise ValueError(f"{synonym!r} is a word already, so it can't be a synonym of {line.word!r}")
             self._spell(name, synonym)
+        return name
 
     def _place(self, name: str, word: str, parent: str | None, description: str = "") -> str:
         """Add a word, or give a known one another parent or description."""
@@ -171,18 +198,21 @@ class Vocabulary:
             if parent and parent != old.parent and name in (parent, *self.ancestors(parent)):
                 raise ValueError(f"{word!r} would stand under itself")
             if parent or description:
-                self._blobs[name] = Blob(name, parent or old.parent, description or old.text)
+                self._blobs[name] = old._replace(parent=parent or old.parent, text=description or old.text)
         else:
             self._blobs[name] = Blob(name, parent, description or name.strip("()"))
-            if name[0] != "(":
+            if not self._blobs[name].hidden:
                 self._labels[name] = word
                 self._spell(name, word)
         return name
 
+    def _existing(self, word: str) -> str:
+        if name := word if word in self else self._find(word):
+            return name
+        raise ValueError(f"{word!r} is not in the vocabulary")
+
     def _rename(self, line: Renaming) -> str:
-        name = line.word if line.word in self else self._find(line.word)
-        if name is None:
-            raise ValueError(f"{line.word!r} is not in the vocabulary, so it can't be renamed")
+        name = self._existing(line.word)
         self._labels[name] = line.label
         for spelling in (*line.synonyms, line.label):
             self._spell(name, spelling)

@@ -78,5 +78,6 @@ def test_a_search_for_an_unknown_word_finds_it_in_either_number():
 
 
 def test_loading_needs_no_numpy():
-    code = "from fuzzytagger.model.vocabulary.vocabulary import *; Vocabulary.load().spellings('dog'); import sys"
-    assert subprocess.run([sys.executable, "-c", f"{code}; sys.exit('numpy' in sys.modules)"]).returncode == 0
+    code = "from fuzzytagger.model.vocabulary.vocabulary import *; Vocabulary.load().spellings('dog')"
+    code += "; import sys; sys.exit('numpy' in sys.modules)"
+    assert subprocess.run([sys.executable, "-c", code]).returncode == 0
