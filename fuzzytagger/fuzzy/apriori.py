@@ -34,7 +34,7 @@ def mine(
     """
     table = by_term(memberships)
     attributes = np.arange(len(table) - 1) if attributes is None else attributes
-    found = [(np.empty((0, longest)), np.empty(0), np.empty(0), np.empty(0))]
+    found: list[tuple[NDArray[Any], ...]] = [(np.empty((0, longest)), np.empty(0), np.empty(0), np.empty(0))]
     for column in range(consequents.shape[1]):
         counted = table if known is None else table[:, known[:, column]]
         truth = consequents[slice(None) if known is None else known[:, column], column].astype(np.float32)

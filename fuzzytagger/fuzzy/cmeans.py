@@ -113,4 +113,4 @@ def _spacing(centroids: NDArray[np.float32]) -> float:
     if len(centroids) < 2:
         return 0.0
     gaps = [np.partition(squared, 1, axis=1)[:, 1] for _, squared in _distances(centroids, centroids)]
-    return float(np.sqrt(max(np.median(np.concatenate(gaps)), 0)))
+    return float(np.sqrt(np.median(np.concatenate(gaps)).clip(0)))

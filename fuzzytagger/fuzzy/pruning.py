@@ -30,6 +30,20 @@ def published_gain(rules: Rules, memberships: NDArray[Any], consequents: NDArray
     return gain
 
 
+def rule_gain(rules: Rules, consequents: NDArray[Any]) -> NDArray[np.float64]:
+    """Each rule's gain (R,) in bits, with two classes: its consequent, and the lack of it."""
+    hits = rules.support.astype(np.float64) * len(consequents)  # equation 5
+    positives = consequents.sum(axis=0)[rules.consequent]
+    return split_gain(hits, hits / rules.confidence, positives, len(consequents))
+
+
+def prune_weak(rules: Rules, consequents: NDArray[Any], share: float) -> Rules:
+    """The rules that gain something, and at least `share` of what their consequent's best rule does."""
+    gain, best = rule_gain(rules, consequents), np.zeros(consequents.shape[1])
+    np.maximum.at(best, rules.consequent, gain)
+    return rules[(gain > 0) & (gain >= share * best[rules.consequent])]
+
+
 def prune(
     rules: Rules,
     memberships: NDArray[Any],
@@ -60,9 +74,7 @@ def prune(
     return rules[kept]
 
 
-def split_gain(
-    hits: NDArray[Any], fired: NDArray[Any], positives: float, total: float
-) -> NDArray[np.float64]:
+def split_gain(hits: NDArray[Any], fired: NDArray[Any], positives: Any, total: float) -> NDArray[np.float64]:
     """The bits that antecedents tell of a consequent, which `positives` of `total` transactions have.
 
     Each antecedent fires in `fired` transactions, `hits` of them positive. One that speaks against the

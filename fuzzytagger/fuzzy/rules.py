@@ -17,7 +17,7 @@ NO_TERM = -1  # pads the shorter antecedents
 
 @dataclass(frozen=True)
 class Rules:
-    """R rules, in the order of their consequents."""
+    """R rules."""
 
     terms: NDArray[np.int32]  # (R, longest): columns of the memberships, ascending, then NO_TERM
     consequent: NDArray[np.int32]  # (R,): a column of the consequents
@@ -42,18 +42,26 @@ class Rules:
         return conjoin(by_term(memberships), self.terms).T
 
     def infer(
-        self, memberships: NDArray[Any], consequents: int, weights: NDArray[Any] | None = None
+        self,
+        memberships: NDArray[Any],
+        consequents: int,
+        weights: NDArray[Any] | None = None,
+        combine: np.ufunc = np.maximum,
     ) -> NDArray[np.float32]:
-        """For each consequent, its strongest rule's firing × weight (the confidence): (N, consequents)."""
-        weights = self.confidence if weights is None else weights
+        """(N, consequents): the greatest firing × weight (by default the confidence) of each one's rules.
+
+        With `np.add` to combine them, it is their sum.
+        """
+        weights = (self.confidence if weights is None else weights).astype(np.float32)
         result = np.zeros((consequents, len(memberships)), np.float32)
         groups = self.by_consequent()
         step = max(CHUNK // max((len(rules) for rules in groups.values()), default=1), 1)
         for first in range(0, len(memberships), step):
             table = by_term(memberships[first : first + step])
             for consequent, rules in groups.items():
-                strength = conjoin(table, self.terms[rules]) * weights[rules, None]
-                result[consequent, first : first + step] = strength.max(axis=0)
+                strength = conjoin(table, self.terms[rules])
+                strength *= weights[rules, None]
+                result[consequent, first : first + step] = combine.reduce(strength, axis=0)
         return result.T
 
     def by_consequent(self) -> dict[int, NDArray[np.intp]]:

@@ -15,6 +15,10 @@ class Accuracy:
     recall: float
     f: float
 
+    @staticmethod
+    def of(precision: float, recall: float) -> "Accuracy":
+        return Accuracy(float(precision), float(recall), float(f_measure(precision, recall)))
+
 
 @dataclass(frozen=True)
 class WordAccuracy(Accuracy):
@@ -46,13 +50,15 @@ def per_word(given: NDArray[np.bool_], truth: NDArray[np.bool_], best: int | Non
     occurs = truth.any(axis=0)
     precision, recall = precision_recall(given[:, occurs], truth[:, occurs])
     words = np.argsort(-f_measure(precision, recall), kind="stable")[:best]
-    return WordAccuracy(*_means(precision[words], recall[words]), int(np.count_nonzero(recall[words])))
+    means = Accuracy.of(precision[words].mean(), recall[words].mean())
+    return WordAccuracy(means.precision, means.recall, means.f, int(np.count_nonzero(recall[words])))
 
 
 def per_image(given: NDArray[np.bool_], truth: NDArray[np.bool_]) -> Accuracy:
     """Means over the photos that truly have a word."""
     labelled = truth.any(axis=1)
-    return Accuracy(*_means(*precision_recall(given[labelled].T, truth[labelled].T)))
+    precision, recall = precision_recall(given[labelled].T, truth[labelled].T)
+    return Accuracy.of(precision.mean(), recall.mean())
 
 
 def average_precision(scores: NDArray[Any], truth: NDArray[np.bool_]) -> NDArray[np.float64]:
@@ -70,8 +76,3 @@ def average_precision(scores: NDArray[Any], truth: NDArray[np.bool_]) -> NDArray
 
 def mean_average_precision(scores: NDArray[Any], truth: NDArray[np.bool_]) -> float:
     return float(np.nanmean(average_precision(scores, truth)))
-
-
-def _means(precision: NDArray[np.float64], recall: NDArray[np.float64]) -> tuple[float, float, float]:
-    means = float(precision.mean()), float(recall.mean())
-    return *means, float(f_measure(*means))

@@ -1,0 +1,1 @@
+"""The keyword models of the two papers, for any feature set."""

@@ -1,0 +1,101 @@
+"""What the papers' models share: learning from examples, and turning scores into degrees."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fuzzytagger.model.evaluation.metrics import top_words
+from fuzzytagger.model.interface import Examples, Reason
+from fuzzytagger.model.papers.thresholds import folds, thresholds
+from fuzzytagger.vision.interface import FeatureSet
+from fuzzytagger.vision.regions import Regions
+
+State = dict[str, NDArray[Any]]
+
+BATCH = 1024  # photos whose memberships are held at a time
+MOST = 5  # keywords a photo, in both papers
+CROWDED_OUT = 0.25  # the most degree that a word outside a photo's best five can have
+
+
+class PaperModel(ABC):
+    """A `KeywordModel` in three steps: a code for regions, what goes with each word, and scores."""
+
+    name: str
+    features: FeatureSet
+
+    def __init__(self) -> None:
+        self.restore({})
+
+    @property
+    def words(self) -> Sequence[str]:
+        return self._words
+
+    def fit(self, examples: Examples) -> None:
+        self.restore({})
+        words = sorted({word for positive in examples.positive for word in positive})
+        if not words or not examples.regions.vectors.any():
+            return
+        truth = np.array([[word in positive for word in words] for positive in examples.positive])
+        keys = np.array(examples.keys or [""] * len(truth))
+        self.restore({"words": np.array(words), "keys": keys, **self._fit_code(examples.regions, words)})
+        codes = np.concatenate([self._encode(batch) for batch in _batches(examples.regions)])
+
+        held_out, fold = np.zeros(truth.shape, np.float32), folds(examples)
+        for out in (fold == number for number in np.unique(fold)):
+            if truth[~out].any():
+                held_out[out] = self._score(self._associate(codes[~out], truth[~out]), codes[out])
+        self._state |= self._associate(codes, truth)
+        self._state["thresholds"] = thresholds(held_out, examples, words)
+
+    def scores(self, regions: Regions) -> NDArray[np.float32]:
+        if not self._state or not len(regions):
+            return np.zeros((len(regions), len(self.words)), np.float32)
+        return np.concatenate([self._score(self._state, self._encode(batch)) for batch in _batches(regions)])
+
+    def degrees(self, regions: Regions) -> NDArray[np.float32]:
+        scores = self.scores(regions)
+        degrees = scores / (scores + self._state.get("thresholds", 1))
+        return np.where(top_words(degrees, MOST), degrees, np.minimum(degrees, CROWDED_OUT))
+
+    def explain(self, regions: Regions, word: str) -> list[Reason]:
+        if word not in self.words:
+            return []
+        column = self.words.index(word)
+        if np.isinf(self._state["thresholds"][column]):
+            return [Reason("examples", "held-out photos don't show that it can be told from the pixels")]
+        photo = Regions.stack([regions]) if regions.vectors.ndim == 2 else regions
+        return sorted(self._reasons(photo, column), key=lambda reason: -abs(reason.weight))
+
+    def state(self) -> State:
+        return dict(self._state)
+
+    def restore(self, state: State) -> None:
+        self._state = dict(state)
+        self._words: list[str] = state["words"].tolist() if state else []
+
+    @abstractmethod
+    def _fit_code(self, regions: Regions, words: Sequence[str]) -> State:
+        """What `_encode` needs: blobs or partitions. It sees no photo's keywords."""
+
+    @abstractmethod
+    def _encode(self, regions: Regions) -> NDArray[np.float32]:
+        """Each photo's fuzzy description."""
+
+    @abstractmethod
+    def _associate(self, codes: NDArray[np.float32], truth: NDArray[np.bool_]) -> State:
+        """What `_score` needs, from photos' descriptions and words (N, W)."""
+
+    @abstractmethod
+    def _score(self, learned: State, codes: NDArray[np.float32]) -> NDArray[np.float32]:
+        """(N, W), never below zero."""
+
+    @abstractmethod
+    def _reasons(self, photo: Regions, column: int) -> list[Reason]:
+        """The main parts of a word's score for a batch of one photo."""
+
+
+def _batches(regions: Regions) -> list[Regions]:
+    return [regions[first : first + BATCH] for first in range(0, len(regions), BATCH)]

@@ -1,0 +1,60 @@
+"""When a score is high enough to write a word.
+
+The papers give every photo its five best words. An owner may have only three, and photos that deserve none.
+"""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fuzzytagger.fuzzy.pruning import split_gain
+from fuzzytagger.model.evaluation.metrics import f_measure
+from fuzzytagger.model.interface import Examples
+
+FOLDS = 3
+PRECISION = 0.5
+EVIDENCE = 10  # bits of information gain; chance finds a threshold as good for about one word in a thousand
+UNLABELLED = (
+    0.1  # a photo with no keyword at all counts for this much of a mistake: it may well show the word
+)
+
+
+def folds(examples: Examples) -> NDArray[np.intp]:
+    """Each photo's fold. A day stays together, so that a burst can't vouch for itself."""
+    days = examples.days or [""] * len(examples.positive)
+    groups: dict[str | int, int] = {}
+    result = np.empty(len(days), np.intp)
+    for photo in sorted(range(len(days)), key=lambda photo: sorted(examples.positive[photo])):
+        result[photo] = groups.setdefault(days[photo] or photo, len(groups)) % FOLDS
+    return result
+
+
+def thresholds(held_out: NDArray[Any], examples: Examples, words: Sequence[str]) -> NDArray[np.float32]:
+    """For each word, the score with the best F on held-out scores (N, W). Infinite if none is good enough."""
+    labelled = np.array([bool(positive) for positive in examples.positive])
+    unlabelled = max((~labelled).sum(), 1)
+    stands_for = max((examples.library_size - labelled.sum()) / unlabelled, 1)
+    costs = np.where(labelled, 1, UNLABELLED * stands_for)
+    refused = [(photo, negative) for photo, negative in enumerate(examples.negative) if negative]
+    result = np.full(len(words), np.inf, np.float32)
+    for column, word in enumerate(words):
+        cost = costs.copy()
+        rejections = [photo for photo, negative in refused if word in negative]
+        cost[rejections] = 1
+        truth = np.array([word in positive for positive in examples.positive])
+        result[column] = _threshold(held_out[:, column], truth, cost)
+    return result
+
+
+def _threshold(scores: NDArray[Any], truth: NDArray[np.bool_], cost: NDArray[Any]) -> float:
+    order = np.argsort(-scores, kind="stable")
+    scores, hits = scores[order], np.cumsum(truth[order])
+    precision = hits / np.cumsum(cost[order])
+    gain = split_gain(hits, np.arange(1, len(hits) + 1), hits[-1], len(hits))
+    sound = (precision >= PRECISION) & (gain >= EVIDENCE) & (np.diff(scores, append=scores[-1]) < 0)
+    if not sound.any():
+        return np.inf
+    last = np.where(sound, f_measure(precision, hits / hits[-1]), 0).argmax()
+    return float(scores[last] + scores[last + 1]) / 2
