@@ -1,0 +1,117 @@
+"""What a scan skips: other programs' caches and bins, the owner's patterns, and `.taggerignore` files."""
+
+from __future__ import annotations
+
+import os
+import re
+import unicodedata
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from fuzzytagger.errors import TaggerError, cause_of
+
+if TYPE_CHECKING:
+    from pathspec import GitIgnoreSpec
+
+IGNORE_FILE = ".taggerignore"
+MOST_BYTES = 1 << 20
+
+# Hidden names cover .thumbnails, .Trash, AppleDouble's ._IMG.jpg and most sync tools' temporary files.
+_FOLDERS = {
+    *("@eadir", "#recycle", "#snapshot", "@recycle", "@recently-snapshot", "@__thumb"),  # Synology, QNAP
+    *("$recycle.bin", "recycler", "system volume information", "lost+found", "__macosx"),
+}
+_BUNDLES = (".lrdata", ".lrlibrary", ".photoslibrary", ".photolibrary", ".aplibrary", ".cocatalog", ".app")
+# digiKam saves through a file that has the photo's own suffix.
+_PREFIXES, _DIGIKAM = (".", "~$", "~syncthing~"), ".digikamtempfile."
+
+
+def is_clutter(name: str, *, folder: bool) -> bool:
+    """Whether a file or folder is skipped whatever the owner's patterns say."""
+    if folder:
+        return name.startswith(".") or name.lower() in _FOLDERS or name.lower().endswith(_BUNDLES)
+    return name.startswith(_PREFIXES) or _DIGIKAM in name
+
+
+@dataclass(frozen=True)
+class Exclusion:
+    """The patterns that hold in one folder. As in git, those of a nearer file overrule the others."""
+
+    layers: tuple[tuple[str, GitIgnoreSpec], ...] = ()  # each with the folder that it is relative to
+
+    @classmethod
+    def at(cls, root: Path, patterns: Sequence[str]) -> Exclusion:
+        """The settings' patterns, and those of the files above `root`. Its own file comes with `within`."""
+        exclusion, source = cls(), "exclude, in the settings"
+        whole = [os.path.realpath(os.path.expanduser(p)) for p in patterns if _is_whole_path(p)]
+        exclusion = exclusion._over(root.anchor, [os.path.splitdrive(path)[1] for path in whole], source)
+        exclusion = exclusion._over(str(root), patterns, source)
+        for parent in reversed(root.parents):
+            exclusion = exclusion.within(str(parent))
+        return exclusion
+
+    def within(self, folder: str) -> Exclusion:
+        """With the folder's own file, if it has one. One that can't be understood raises `TaggerError`."""
+        path = os.path.join(folder, IGNORE_FILE)
+        if not os.path.isfile(path):
+            return self
+        try:
+            if os.path.getsize(path) > MOST_BYTES:
+                raise TaggerError(f"{path}: it is larger than {MOST_BYTES >> 20} MB")
+            text = Path(path).read_text(encoding="utf-8-sig")
+        except UnicodeDecodeError:
+            text = "\0"
+        except OSError as error:
+            raise TaggerError(f"{path}: {cause_of(error)}") from None
+        if "\0" in text:
+            raise TaggerError(f"{path}: save the file as UTF-8")
+        return self._over(folder, text.splitlines(), path)
+
+    def skips(self, path: str, *, folder: bool = False) -> bool:
+        for base, spec in reversed(self.layers):
+            if path.startswith(base):
+                verdict = spec.check_file(_folded(path[len(base) :]) + "/" * folder).include
+                if verdict is not None:
+                    return verdict
+        return False
+
+    def reach(self, root: Path, folder: Path) -> Exclusion | None:
+        """Given those at `root`, the patterns in a folder below it, or None if a scan never gets there."""
+        exclusion, path = self.within(str(root)), str(root)
+        for name in folder.relative_to(root).parts:
+            path = os.path.join(path, name)
+            if is_clutter(name, folder=True) or exclusion.skips(path, folder=True):
+                return None
+            exclusion = exclusion.within(path)
+        return exclusion
+
+    def _over(self, folder: str, lines: Iterable[str], source: str) -> Exclusion:
+        patterns = [_pattern(line) for line in lines if line.strip()]
+        if not patterns:
+            return self
+        from pathspec import GitIgnoreSpec  # slow to import, and most owners have no pattern
+
+        for pattern in patterns:
+            try:
+                GitIgnoreSpec.from_lines([pattern], backend="simple")
+            except (ValueError, re.error):
+                raise TaggerError(f"{source}: {pattern!r} is not a gitignore pattern") from None
+        spec = GitIgnoreSpec.from_lines(patterns, backend="simple")
+        return replace(self, layers=(*self.layers, (os.path.join(folder, ""), spec)))
+
+
+def _is_whole_path(pattern: str) -> bool:
+    return os.path.isabs(os.path.expanduser(pattern))
+
+
+def _pattern(line: str) -> str:
+    """A backslash that escapes nothing is Windows' separator, and `./` is how a shell spells `/`."""
+    slashed = re.sub(r"\\(?=\w|$)", "/", line.strip())
+    return _folded(re.sub(r"^(!?)\./", r"\1/", slashed))
+
+
+def _folded(text: str) -> str:
+    """Cameras write .JPG and people type .jpg; macOS decomposes accents and keyboards don't."""
+    return unicodedata.normalize("NFC", text).lower()

@@ -1,0 +1,150 @@
+"""Walking folders for their photos and those photos' stamps, at little more than the cost of the stats."""
+
+from __future__ import annotations
+
+import os
+import stat
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from fuzzytagger.errors import TaggerError, cause_of
+from fuzzytagger.index.index import Index
+from fuzzytagger.library.exclusion import IGNORE_FILE, Exclusion, is_clutter
+from fuzzytagger.metadata.names import PHOTO_SUFFIXES, mark, sidecar_names
+
+_BY_DESCRIPTOR = os.stat in os.supports_dir_fd  # the kernel then looks up one name, not a whole path
+
+
+@dataclass(frozen=True)
+class Listing:
+    folder: str
+    mounted: bool  # a drive is mounted on this very folder
+    stamps: dict[str, str]  # of its photos, by name
+    others: dict[str, os.stat_result]  # all else that is there, skipped photos too
+
+
+def is_photo_name(name: str) -> bool:
+    return name[name.rfind(".") :].lower() in PHOTO_SUFFIXES and not is_clutter(name, folder=False)
+
+
+class Tree:
+    """The photos below a root that are not excluded. Links to folders are not followed."""
+
+    def __init__(self, root: Path, exclude: Sequence[str], index: Index | None = None) -> None:
+        self.root, self.index = root, index
+        self.complaints: list[str] = []  # about folders that had to be left out
+        self._exclude = exclude
+
+    def listings(self, start: Path | None = None) -> Iterator[Listing]:
+        """Those of `start`, by default the root, and of every folder below it."""
+        start = start or self.root
+        try:
+            above = self._above(start)
+        except TaggerError as error:
+            return self.complain(f"{error}; {start} is skipped until then")
+        stack = [(str(start), above, -1)] if above else []
+        while stack:
+            folder, exclusion, parent_device = stack.pop()
+            try:
+                device, statuses = _read(folder)
+                exclusion = exclusion.within(folder) if IGNORE_FILE in statuses else exclusion
+            except (FileNotFoundError, NotADirectoryError):
+                continue
+            except OSError as error:
+                self.complain(f"{folder}: {cause_of(error)}")
+                continue
+            except TaggerError as error:  # rather no photo than one that the owner meant to exclude
+                self.complain(f"{error}; its folder is skipped until then")
+                continue
+            mounted = os.path.ismount(folder) if parent_device < 0 else device != parent_device
+            listing = Listing(folder, mounted, *self._photos(folder, statuses, exclusion))
+            yield listing
+            for name in sorted((n for n, s in listing.others.items() if _is_folder(s)), reverse=True):
+                path = os.path.join(folder, name)
+                if not is_clutter(name, folder=True) and not exclusion.skips(path, folder=True):
+                    stack.append((path, exclusion, device))
+        return None
+
+    def includes(self, path: Path) -> bool:
+        """Whether the names on the way let a walk reach this photo."""
+        try:
+            exclusion = Exclusion.at(self.root, self._exclude).reach(self.root, path.parent)
+        except TaggerError:
+            return False
+        return bool(exclusion and is_photo_name(path.name) and not exclusion.skips(str(path)))
+
+    def is_alias(self, link: str) -> bool:
+        """Whether a link leads to a photo that is indexed under its own path, as in an album of links."""
+        target = Path(os.path.realpath(link))
+        if target.is_relative_to(self.root) and self.includes(target):
+            return True
+        entry = self.index and self.index.get(target)
+        return bool(entry and entry.state != "deleted")
+
+    def complain(self, message: str) -> None:
+        self.complaints.append(message)
+
+    def _above(self, start: Path) -> Exclusion | None:
+        exclusion = Exclusion.at(self.root, self._exclude)
+        if start == self.root:
+            if exclusion.skips(str(start), folder=True):
+                self.complain(f"{start}: the settings or a {IGNORE_FILE} above it exclude this folder")
+                return None
+            return exclusion
+        above = exclusion.reach(self.root, start.parent)
+        if not above or is_clutter(start.name, folder=True) or above.skips(str(start), folder=True):
+            return None
+        return None if os.path.islink(start) else above
+
+    def _photos(
+        self, folder: str, statuses: dict[str, os.stat_result], exclusion: Exclusion
+    ) -> tuple[dict[str, str], dict[str, os.stat_result]]:
+        stamps = {
+            name: mark(status)
+            for name, status in statuses.items()
+            if stat.S_ISREG(status.st_mode) and is_photo_name(name)
+        }
+        others = {name: statuses[name] for name in statuses.keys() - stamps.keys()}
+        files = {name: status for name, status in others.items() if stat.S_ISREG(status.st_mode)}
+        for name, status in others.items():
+            if stat.S_ISLNK(status.st_mode):
+                with suppress(OSError):  # it leads nowhere
+                    if stat.S_ISREG((target := os.stat(link := os.path.join(folder, name))).st_mode):
+                        files[name] = target
+                        if is_photo_name(name) and not self.is_alias(link):
+                            stamps[name] = mark(target)
+        if any(name[-4:].lower() == ".xmp" for name in files):
+            siblings = stamps.keys() | files.keys()
+            for name in stamps:
+                for sidecar in sidecar_names(name, siblings):
+                    stamps[name] += f" {mark(files[sidecar])}"
+        if exclusion.layers:
+            for name in [name for name in stamps if exclusion.skips(os.path.join(folder, name))]:
+                del stamps[name]
+                others[name] = statuses[name]
+        return stamps, others
+
+
+def _read(folder: str) -> tuple[int, dict[str, os.stat_result]]:
+    """A folder's device, and the status of each thing in it."""
+    descriptor = os.open(folder, os.O_RDONLY | os.O_DIRECTORY) if _BY_DESCRIPTOR else None
+    try:
+        statuses, place = {}, folder if descriptor is None else descriptor
+        prefix = os.path.join(folder, "") if descriptor is None else ""
+        for name in os.listdir(place):
+            try:
+                statuses[name] = os.lstat(prefix + name, dir_fd=descriptor)
+            except OSError:  # gone already, or a dead mount point; whoever misses it asks why
+                continue
+        return os.stat(place).st_dev, statuses
+    finally:
+        if descriptor is not None:
+            os.close(descriptor)
+
+
+def _is_folder(status: os.stat_result) -> bool:
+    """Windows' junctions are links too, though their mode is a folder's."""
+    junction = 0xA0000003
+    return stat.S_ISDIR(status.st_mode) and getattr(status, "st_reparse_tag", 0) != junction

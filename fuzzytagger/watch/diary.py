@@ -1,0 +1,71 @@
+"""The daemon's log and its pace: a line for each burst of work, and one for each photo that fails."""
+
+from __future__ import annotations
+
+import logging
+import time
+from collections import deque
+from typing import TYPE_CHECKING
+
+from fuzzytagger.library.scan import known_at
+
+if TYPE_CHECKING:
+    from fuzzytagger.index.index import Index
+    from fuzzytagger.library.report import Outcome
+
+log = logging.getLogger(__name__)
+
+NAMED = 5  # in a burst, so many photos get a line each and the rest are counted
+PROGRESS_SECONDS = 300.0
+GRACE_SECONDS = 10.0  # a photo that ends early may be a copy that has paused
+
+
+class Diary:
+    def __init__(self, index: Index) -> None:
+        self._index = index
+        self._moments: deque[float] = deque(maxlen=500)
+        self._tagged = self._gone = 0
+        self._reported = time.monotonic()
+        self._failures: dict[str, tuple[float, str]] = {}
+
+    def note(self, outcome: Outcome, waiting: int) -> None:
+        now, path = time.monotonic(), str(outcome.path)
+        if not self._moments:
+            self._reported = now
+        self._moments.append(now)
+        if not outcome.repeated:
+            self._failures.pop(path, None)
+        if outcome.error and not outcome.repeated:
+            self._failures[path] = now, outcome.error
+        if outcome.photo and outcome.changed:
+            self._tagged += 1
+            if self._tagged <= NAMED:
+                log.info("%s: %s", path, ", ".join(outcome.photo.words) or "(no keywords)")
+        self._gone += not outcome.photo and not outcome.error
+        if now - self._reported > PROGRESS_SECONDS:
+            log.info("%s photos tagged, %s to go", f"{self._tagged:,}", f"{waiting:,}")
+            self._reported = now
+
+    def seconds_for(self, photos: int) -> float | None:
+        """At the pace of the latest photos."""
+        moments = self._moments.copy()
+        if len(moments) < 2 or moments[-1] - moments[0] < 1:
+            return None
+        return photos * (moments[-1] - moments[0]) / (len(moments) - 1)
+
+    def close_burst(self) -> None:
+        if self._tagged > NAMED:
+            log.info("%s photos tagged in all", f"{self._tagged:,}")
+        if self._gone:
+            log.info("%s deleted or moved away", f"{self._gone:,} photo{'s' * (self._gone > 1)}")
+        self._tagged = self._gone = 0
+        self._moments.clear()
+
+    def report_failures(self, *, all: bool = False) -> None:
+        while self._failures:
+            path, (moment, error) = next(iter(self._failures.items()))
+            if not all and time.monotonic() - moment < GRACE_SECONDS:
+                return
+            del self._failures[path]
+            if known_at(self._index, path):
+                log.warning("%s: %s", path, error)

@@ -1,0 +1,79 @@
+"""How other processes know of the daemon: a lock that it holds, and a file in which it says what it does."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from fuzzytagger import storage
+from fuzzytagger.errors import TaggerError
+
+FORMAT = 1
+
+
+@dataclass(frozen=True)
+class FolderState:
+    path: str
+    online: bool
+    timed: str = ""  # why it is scanned on a timer
+
+
+@dataclass(frozen=True)
+class State:
+    pid: int = 0
+    activity: str = "starting"  # then scanning, tagging, rescoring, retraining, waiting or idle
+    backlog: int = 0
+    seconds_left: int | None = None
+    folders: list[FolderState] = field(default_factory=list)
+    problems: list[str] = field(default_factory=list)
+
+
+@contextmanager
+def sole_daemon(folder: Path) -> Iterator[None]:
+    """The system frees the lock when its process ends, however it does."""
+    folder.mkdir(parents=True, exist_ok=True)
+    lock = FileLock(folder / "daemon.lock")
+    try:
+        lock.acquire(timeout=1)  # `running` holds it for a moment
+    except Timeout:
+        process = f" (process {pid})" if (pid := _read(folder).pid) else ""
+        raise TaggerError(
+            f"A daemon is already running for this library{process}; `tagger status` says what it does. "
+            "To watch more folders, stop it and name them all."
+        ) from None
+    try:
+        yield
+    finally:
+        with suppress(OSError):
+            (folder / "daemon.json").unlink()
+        lock.release()
+
+
+def running(folder: Path) -> State | None:
+    """The daemon's state, if there is one."""
+    if not (folder / "daemon.lock").exists():
+        return None
+    try:
+        with FileLock(folder / "daemon.lock", timeout=0.05, poll_interval=0.01):
+            return None
+    except Timeout:
+        return _read(folder)
+
+
+def publish(folder: Path, state: State) -> None:
+    storage.save(folder / "daemon.json", json.dumps({"format": FORMAT, **asdict(state)}).encode())
+
+
+def _read(folder: Path) -> State:
+    path = folder / "daemon.json"
+    try:
+        document = json.loads(path.read_bytes())
+        storage.check_format(path, document.pop("format"), FORMAT)
+        return State(**document | {"folders": [FolderState(**folder) for folder in document["folders"]]})
+    except (FileNotFoundError, ValueError, LookupError, TypeError):
+        return State()

@@ -1,0 +1,170 @@
+"""What the daemon does when no photo waits: follow a new model, catch up on writes, and retrain."""
+
+from __future__ import annotations
+
+import os
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from typing import TYPE_CHECKING
+
+from fuzzytagger.index import cache
+from fuzzytagger.library.scan import Known, Sighting
+from fuzzytagger.watch import chore
+from fuzzytagger.watch.queue import Hint, Queue
+from fuzzytagger.words import identity
+
+if TYPE_CHECKING:
+    from subprocess import Popen
+
+    from fuzzytagger.index.entry import Entry
+    from fuzzytagger.library.library import Library
+    from fuzzytagger.watch.folder import Folder
+    from fuzzytagger.watch.hold import Hold
+
+CALM_SECONDS = 3.0  # without a change to the index; until then another command may be doing the same job
+RETRAIN_SECONDS = 60.0  # the owner has stopped correcting
+RETRAIN_CORRECTIONS = 5
+FIRST_RETRY, LONGEST_RETRY = 15.0, 6 * 3600.0  # for what failed, such as a write to a full disk
+
+UNWRITTEN = "mark != '' AND mark IN ('pending', 'unwritable')"  # the first term selects SQLite's index
+
+
+class Upkeep:
+    def __init__(self, library: Library, folders: Sequence[Folder], queue: Queue, hold: Hold) -> None:
+        self.chore: chore.Name | None = None
+        self._library, self._folders, self._queue, self._hold = library, folders, queue, hold
+        self._child: Popen[bytes] | None = None
+        self._seen: object = None
+        self._since = 0.0
+        self._looked = self._counted = self._told = False
+        self._version: tuple[object, str] = None, ""
+        self._rescored = self._redone = ""
+        self._trained_at = 0
+        self._retry_at, self._retry_wait = 0.0, FIRST_RETRY
+
+    def sources(self) -> list[tuple[str, int, int]]:
+        """The state of the files that the model and the vocabulary come from."""
+        places, found = self._library.places, []
+        for path in (places.vocabulary, *places.languages.glob("*.txt"), *places.models.glob("*/*/*.json")):
+            with suppress(OSError):
+                found.append((str(path), (status := path.stat()).st_mtime_ns, status.st_size))
+        return found
+
+    def tick(self) -> None:
+        """Cheap while nothing changes."""
+        if self._child:
+            if self._child.poll() is None:
+                return
+            if self._child.returncode:
+                self._rescored = self._redone = ""
+                self._seen, self._since = self._state(), time.monotonic()
+                self._looked, self._retry_at = True, self._since + self._retry_wait
+            self.stop()
+        now, state = time.monotonic(), self._state()
+        if state != self._seen:
+            self._seen, self._since, self._looked, self._counted = state, now, False, False
+        if now - self._since < CALM_SECONDS:
+            return
+        if not self._looked or now >= self._retry_at:
+            self._look(retry=now >= self._retry_at)
+            self._looked = True
+        elif not self._counted and now - self._since >= RETRAIN_SECONDS:
+            self._counted = True
+            self._retrain_if_due()
+
+    def write_failed(self) -> None:
+        """A new failure is tried again soon, however long the old ones have been failing."""
+        self._retry_wait = FIRST_RETRY
+        self._retry_at = time.monotonic() + FIRST_RETRY
+
+    def stop(self) -> None:
+        if child := self._child:
+            self._child = self.chore = None
+            child.kill()
+            child.communicate()
+
+    def _state(self) -> object:
+        return self.sources(), self._library.index.cache.sql.execute(
+            "SELECT token FROM generation"
+        ).fetchone()
+
+    def _look(self, retry: bool) -> None:
+        library, sources = self._library, self.sources()
+        if self._version[0] != sources:
+            self._version = sources, library.predictor().version
+        if retry:
+            self._retry_at = time.monotonic() + self._retry_wait
+            self._retry_wait = min(2 * self._retry_wait, LONGEST_RETRY)
+        version, due = self._version[1], []
+        outdated = f"{cache.FINDABLE} AND model != ?"
+        if self._redone != version and library.index.ids(f"{outdated} LIMIT 1", version):
+            if self._rescored != version:
+                self._rescored = version
+                return self._start("rescore")
+            # What rescoring leaves was described by other features, and has to be decoded again.
+            self._redone, due = version, list(self._watched(f"{outdated} AND mark != 'failed'", version))
+        elif self._redone != version:
+            self._rescored = self._redone = version
+        if library.settings.write != "none":
+            due += self._unwritten(retry)
+            self._hold.consider({photo.path: photo.stamp for photo in due}, told=self._told)
+        self._told = False
+        for photo in due:
+            if photo.stamp not in self._hold or (photo.known and photo.known.model != version):
+                self._queue.add([photo.path], Hint.OWED, backlog=photo.stamp in self._hold)
+        if not due or not len(self._queue):
+            self._release()
+        return None
+
+    def _unwritten(self, retry: bool) -> list[Sighting]:
+        """The photos whose files are behind. Those that lack a correction are queued here, held or not."""
+        marks = UNWRITTEN if retry else "mark != '' AND mark = 'pending'"
+        index = self._library.index
+        photos = [
+            photo
+            for photo in self._watched(marks)
+            if photo.known
+            and (photo.known.mark == "pending" or os.access(os.path.dirname(photo.path), os.W_OK))
+        ]
+        labelled = set(index.ids(f"{marks} AND labelled"))
+        entries = (
+            e for p in photos if p.known and p.known.id in labelled for e in index.by_ids([p.known.id])
+        )
+        self._queue.add([entry.path for entry in entries if _lacks_a_correction(entry)], Hint.CORRECTED)
+        return [photo for photo in photos if photo.path not in self._queue]
+
+    def _release(self) -> None:
+        if all(folder.online for folder in self._folders):
+            query = f"SELECT stamp FROM photos WHERE {UNWRITTEN}"
+            self._hold.keep_only(stamp for (stamp,) in self._library.index.cache.sql.execute(query))
+
+    def _watched(self, condition: str, *values: object) -> Iterator[Sighting]:
+        columns = "folder, name, id, state, stamp, model, mark"
+        roots = tuple(cache.folder_bytes(folder.root) for folder in self._folders if folder.online)
+        query = f"SELECT {columns} FROM photos WHERE state = 'present' AND {condition}"
+        for folder, name, *row in self._library.index.cache.sql.execute(query, values):
+            if folder.startswith(roots):
+                yield Sighting(os.fsdecode(folder + name), (known := Known(*row)).stamp, known)
+
+    def _retrain_if_due(self) -> None:
+        from fuzzytagger.library.retrain import corrections_since_training
+
+        count = corrections_since_training(self._library)
+        # A retraining that failed is not repeated on the very same corrections.
+        if count >= RETRAIN_CORRECTIONS and count != self._trained_at:
+            self._start("retrain")
+        self._trained_at = count
+
+    def _start(self, name: chore.Name) -> None:
+        self._child, self.chore, self._told = chore.start(name), name, True
+        self._seen = None
+
+
+def _lacks_a_correction(entry: Entry) -> bool:
+    recorded = {word for key, words in entry.seen.items() if key.endswith("/record") for word in words}
+    written = set(map(identity, entry.written))
+    return any(
+        identity(word) in written or identity(word) not in recorded
+        for word in (*entry.taught, *entry.rejected)
+    )
