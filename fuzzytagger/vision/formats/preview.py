@@ -22,7 +22,7 @@ def same_pixels(preview: Image.Image, photo: Image.Image) -> bool:
     small = [
         np.asarray(i.convert("RGB").resize((8, 8), Image.Resampling.BOX), float) for i in (preview, photo)
     ]
-    return bool(np.abs(small[0] - small[1]).mean() < 6)
+    return bool(np.abs(small[0] - small[1]).mean() < 10)
 
 
 def _grey(image: Image.Image) -> np.ndarray:

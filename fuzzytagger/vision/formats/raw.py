@@ -1,6 +1,7 @@
 """Camera RAW, through LibRaw."""
 
 import io
+import re
 
 import numpy as np
 import rawpy
@@ -9,6 +10,7 @@ from PIL import ExifTags, Image
 from fuzzytagger.vision.formats.preview import same_scene, same_shape
 
 EXIF_ORIENTATION = (1, 2, 4, 3, 5, 8, 6, 7)  # by LibRaw's `flip`
+CANON_PREVIEW = re.compile(rb"PRVW.{12}(.{4})(?=\xff\xd8)", re.DOTALL)
 
 
 def read(data: bytes, size: int, pixel_limit: int) -> tuple[Image.Image, int] | None:
@@ -23,7 +25,7 @@ def read(data: bytes, size: int, pixel_limit: int) -> tuple[Image.Image, int] | 
             raise Image.DecompressionBombError
         sensor = (round(sizes.width * sizes.pixel_aspect), sizes.height)
         orientation = EXIF_ORIENTATION[sizes.flip % 8]
-        preview = _preview(raw, size)
+        preview = _preview(raw, data, size)
         fits = preview and min(preview.size) >= size and _frames(preview, sensor, sizes)
         try:
             if preview and fits and (not _is_dng(data) or same_scene(preview, _mosaic(raw))):
@@ -46,12 +48,18 @@ def _is_dng(data: bytes) -> bool:
     return ExifTags.Base.DNGVersion in tags
 
 
-def _preview(raw: rawpy.RawPy, size: int) -> Image.Image | None:
+def _canon_preview(data: bytes) -> bytes | None:
+    """A CR3's middle-sized JPEG. LibRaw prefers the full-sized one, which takes ten times as long."""
+    box = CANON_PREVIEW.search(data, 0, 1 << 20) if data[4:12] == b"ftypcrx " else None
+    return data[box.end() : box.end() + int.from_bytes(box[1])] if box else None
+
+
+def _preview(raw: rawpy.RawPy, data: bytes, size: int) -> Image.Image | None:
     try:
-        thumbnail = raw.extract_thumb()
-        if not isinstance(thumbnail.data, bytes):
-            return Image.fromarray(thumbnail.data.squeeze())
-        image = Image.open(io.BytesIO(thumbnail.data), formats=["JPEG"])
+        embedded = _canon_preview(data) or raw.extract_thumb().data
+        if not isinstance(embedded, bytes):
+            return Image.fromarray(embedded.squeeze())
+        image = Image.open(io.BytesIO(embedded), formats=["JPEG"])
         image.draft("RGB", (size, size))
         image.load()
     except (rawpy.LibRawError, OSError, NotImplementedError):
@@ -77,8 +85,10 @@ def _frames(preview: Image.Image, sensor: tuple[int, int], sizes: rawpy.ImageSiz
 
 
 def _mosaic(raw: rawpy.RawPy) -> Image.Image:
-    """The sensor's brightness, undeveloped. A step of 7 visits every colour of any filter pattern."""
-    samples = raw.raw_image_visible[::7, ::7].astype(np.float32)
+    """The sensor's brightness, undeveloped."""
+    sensor = raw.raw_image_visible
+    step = len(sensor) // 400 | 1  # odd, to visit every colour of the filter
+    samples = sensor[::step, ::step].astype(np.float32)
     return Image.fromarray(samples.sum(2) if samples.ndim == 3 else samples)
 
 
