@@ -4,18 +4,26 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from fuzzytagger.errors import PhotoError, TaggerError
+    from fuzzytagger.library.hookspecs import hookimpl
     from fuzzytagger.library.library import Library
     from fuzzytagger.library.photo import Photo
 
-__all__ = ["Library", "Photo", "PhotoError", "TaggerError"]
+__all__ = ["Library", "Photo", "PhotoError", "TaggerError", "hookimpl"]
 __version__ = "0.1.0"
+
+_MODULES = {
+    "Library": "library.library",
+    "Photo": "library.photo",
+    "PhotoError": "errors",
+    "TaggerError": "errors",
+    "hookimpl": "library.hookspecs",
+}
 
 
 def __getattr__(name: str) -> Any:
     """Import on first use, so that a command pays only for what it needs."""
-    if name not in __all__:
+    if name not in _MODULES:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
     from importlib import import_module
 
-    module = "errors" if name.endswith("Error") else f"library.{name.lower()}"
-    return getattr(import_module(f"{__name__}.{module}"), name)
+    return getattr(import_module(f"{__name__}.{_MODULES[name]}"), name)

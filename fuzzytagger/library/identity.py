@@ -30,7 +30,7 @@ def follow(index: Index, predictor: Predictor, photo: PhotoFile, key: str) -> tu
     displaced = replace(here, state="deleted") if here and here.state != "deleted" else None
     twins = [twin for _, twin in zip(range(MOST_TWINS), index.twins(photo.fingerprint), strict=False)]
     for twin in sorted(twins, key=lambda twin: Path(twin.path).name != photo.path.name):
-        if _has_left(twin):
+        if _has_moved(twin, photo):
             return replace(twin, path=path), displaced
     if here and here.fingerprint and _is_edit_of(here, photo, key, predictor):
         return here, None
@@ -38,10 +38,12 @@ def follow(index: Index, predictor: Predictor, photo: PhotoFile, key: str) -> tu
     return (replace(entry, id=here.id), None) if here and not here.fingerprint else (entry, displaced)
 
 
-def _has_left(twin: Entry) -> bool:
-    """Whether its photo is no longer at its path. One on a drive that is away will be back."""
-    if twin.state != "present":
-        return twin.state == "deleted"
+def _has_moved(twin: Entry, photo: PhotoFile) -> bool:
+    """Whether the twin's photo has left its path. One on a drive that is away will be back."""
+    if twin.state == "deleted":
+        return True
+    if twin.state == "offline" and twin.stamp.split(".")[:2] != photo.stamp.split(".")[:2]:
+        return False  # a move keeps the size and the modification time
     try:
         return read(Path(twin.path)).fingerprint != twin.fingerprint
     except (FileNotFoundError, NotADirectoryError):

@@ -91,7 +91,7 @@ def _edits(entry: Entry, photo: PhotoFile, ours: set[str]) -> Edits:
         copied = _copied(change, gained, known)
         lost = change.before.words - change.now.marked - (set(change.now.plain) - copied)
         stale = _is_stale(change, known) or (change.place in overwritten and len(lost & known) > 1)
-        if change.place in photo.places and not stale:
+        if not (stale or _was_stripped(entry, photo, change)):
             edits.removed |= lost - _withdrawn(entry, photo, change.place)
         if copied:
             gained -= copied | set(_spellings([*entry.rejected, *entry.former]))
@@ -133,6 +133,13 @@ def _changes(entry: Entry, photo: PhotoFile) -> list[Change]:
 def _is_stale(change: Change, ours: set[str]) -> bool:
     """A program that saves from its own catalogue drops all our words at once."""
     return len(change.before.words & ours) > 1 and not change.now.words & ours
+
+
+def _was_stripped(entry: Entry, photo: PhotoFile, change: Change) -> bool:
+    """Whether a field went with the metadata around it: its sidecar, our record, or in an editor's export."""
+    lost_record = f"{change.place}/{RECORD}" in entry.seen and change.place not in photo.records
+    emptied = not change.now.words and (lost_record or entry.fingerprint != photo.fingerprint)
+    return emptied or change.place not in photo.places
 
 
 def _copied(change: Change, gained: set[str], ours: set[str]) -> set[str]:

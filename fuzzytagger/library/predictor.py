@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -12,7 +13,7 @@ from numpy.typing import NDArray
 
 from fuzzytagger.index.vectors import Vectors
 from fuzzytagger.library import rejections
-from fuzzytagger.model.choice import choose
+from fuzzytagger.model.choice import GIVEN, choose
 from fuzzytagger.model.store import ModelStore
 from fuzzytagger.vision.regions import Regions
 from fuzzytagger.words import identity
@@ -38,7 +39,7 @@ class Predictor:
         """`last` itself, if it is still up to date."""
         store, vocabulary, model = ModelStore(library.places.models), library.vocabulary, library.new_model()
         parts = (model.name, model.features.version, store.version(model), vocabulary.version)
-        version = xxhash.xxh32_hexdigest(repr(parts).encode())
+        version = xxhash.xxh32_hexdigest(repr((parts, library.plugins.version)).encode())
         if last and last.version == version:
             return last
         store.load(model)
@@ -53,28 +54,44 @@ class Predictor:
 
     def predict(self, entries: Sequence[Entry], degrees: Degrees) -> list[Entry]:
         """The entries with the words that the model's degrees and the plugins give them."""
-        name = self.vocabulary.name
-        owned = [{name(word) for word in entry.owner_words} for entry in entries]
-        rejected = [
-            {rejections.name_of(word, self.vocabulary) for word in entry.rejected} - own
-            for entry, own in zip(entries, owned, strict=True)
-        ]
-        before = [entry.predicted.keys() | set(map(name, entry.written)) for entry in entries]
-        chosen = choose(degrees, self.model.words, self.vocabulary, before, rejected)
+        vocabulary = self.vocabulary
+        owned = [set(map(vocabulary.name, entry.owner_words)) for entry in entries]
+        rejected = [set(map(self._name, e.rejected)) - own for e, own in zip(entries, owned, strict=True)]
+        before = [{*map(self._name, e.predicted), *map(vocabulary.name, e.written)} for e in entries]
+        chosen = choose(degrees, self._names, vocabulary, before, rejected)
         return [self._given(*row) for row in zip(entries, chosen, owned, rejected, strict=True)]
 
     def _given(self, entry: Entry, words: dict[str, float], owned: set[str], rejected: set[str]) -> Entry:
-        vocabulary = self.vocabulary
+        vocabulary, spellings = self.vocabulary, self._spellings
         for word, degree in entry.suggested.items():
-            name = vocabulary.name(word)
+            name = self._name(word)
             if name not in vocabulary.blocked and rejected.isdisjoint(vocabulary.lineage(name)):
                 words |= {member: max(degree, words.get(member, 0)) for member in vocabulary.lineage(name)}
+                spellings = self._private([word]) | spellings
         if entry.foreign:  # the index follows the file
-            words = {name: words.get(name, 0.5) for name in {*map(vocabulary.name, entry.written)} - rejected}
-        if entry.undone:
-            words = {}
-        ranked = sorted(words.items(), key=lambda item: -item[1])
-        predicted = {name: round(degree, 3) for name, degree in ranked if name not in owned}
-        behind = {identity(vocabulary.label(name)) for name in predicted} != set(map(identity, entry.written))
+            words = {
+                name: words.get(name, GIVEN) for name in {*map(vocabulary.name, entry.written)} - rejected
+            }
+            spellings = self._private(entry.written)
+        ranked = [] if entry.undone else sorted(words.items(), key=lambda item: (-item[1], item[0]))
+        predicted = {
+            spellings.get(name, name): round(degree, 3) for name, degree in ranked if name not in owned
+        }
+        behind = {identity(vocabulary.label(word)) for word in predicted} != set(map(identity, entry.written))
         pending = (entry.pending or behind) and not entry.foreign
         return replace(entry, predicted=predicted, model=self.version, pending=pending)
+
+    def _name(self, word: str) -> str:
+        return rejections.name_of(word, self.vocabulary)
+
+    def _private(self, words: Iterable[str]) -> dict[str, str]:
+        """Words outside the vocabulary are compared by name, but keep their spelling: `rex` is `Rex`."""
+        return {name: word for word in words if (name := self._name(word)) not in self.vocabulary}
+
+    @cached_property
+    def _names(self) -> list[str]:
+        return [self._name(word) for word in self.model.words]
+
+    @cached_property
+    def _spellings(self) -> dict[str, str]:
+        return self._private(self.model.words)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import logging
 import os
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import nullcontext, suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -16,6 +16,7 @@ from fuzzytagger.library.photo import Photo
 from fuzzytagger.library.report import Report
 
 if TYPE_CHECKING:
+    from fuzzytagger.index.entry import Entry
     from fuzzytagger.library.library import Library
     from fuzzytagger.model.interface import KeywordModel
 
@@ -39,14 +40,17 @@ def rescore(library: Library, trial: KeywordModel | None = None) -> Rescored:
     predictor = replace(library.predictor(), model=trial) if trial else library.predictor()
     outdated = f"{FINDABLE} AND model != ?"
     for ids in index.pages_of(index.ids(outdated, "trial" if trial else predictor.version), pages=2):
-        keys = {entry.id: entry.key for entry in index.by_ids(ids) if entry.key in predictor.vectors}
-        if not keys:
+        entries = [entry for entry in index.by_ids(ids) if entry.key in predictor.vectors]
+        if not entries:
             continue  # other features made their vectors, so the next sync decodes them
+        keys = {entry.id: entry.key for entry in entries}
+        suggested = {entry.id: _suggested(library, entry) for entry in entries}
         degrees = predictor.model.degrees(predictor.stored(list(keys.values())))
         rows, changed = {id: row for row, id in enumerate(keys)}, []
         with nullcontext() if trial else index.writing():
             olds = [entry for entry in index.by_ids(keys) if entry.key == keys[entry.id]]
-            news = predictor.predict(olds, degrees[[rows[entry.id] for entry in olds]])
+            news = [replace(entry, suggested=suggested[entry.id]) for entry in olds]
+            news = predictor.predict(news, degrees[[rows[entry.id] for entry in olds]])
             for old, new in zip(olds, news, strict=True):
                 if old.predicted.keys() != new.predicted.keys():
                     result.gained.update(new.predicted.keys() - old.predicted.keys())
@@ -82,6 +86,13 @@ def report_held(paths: Iterable[str | Path]) -> None:
         f"{count:,}",
         amount,
     )
+
+
+def _suggested(library: Library, entry: Entry) -> Mapping[str, float]:
+    """Plugins read the file, so a photo that is away keeps what they last said."""
+    if not library.plugins.version:
+        return {}
+    return library.plugins.suggest(Path(entry.path)) if os.path.exists(entry.path) else entry.suggested
 
 
 def _present(paths: list[str]) -> Iterator[Path]:

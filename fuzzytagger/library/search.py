@@ -82,7 +82,7 @@ class Finder:
 
     def _requote(self, argument: str) -> str:
         """A shell takes the quotes off `"Smith, Anna"` and `in:"My photos"`, and leaves one argument."""
-        if argument.lower() not in ("and", "or", "not") and self._is_keyword(argument):
+        if not argument.isalnum() and self._is_keyword(argument):
             return quote(argument)
         if argument[:3].lower() == "in:" and argument[3:] and self.engine.folders(argument[3:]):
             return f"in:{quote(argument[3:])}"

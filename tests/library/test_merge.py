@@ -67,6 +67,15 @@ def test_a_save_that_drops_all_our_words_is_no_rejection(library, cat, changes):
     assert ours | {"Tigger"} <= set(keywords_in(cat))
 
 
+def test_an_editor_that_drops_all_metadata_rejects_none_of_the_owners_words(open_library, tmp_path):
+    library, path = open_library('write = "sidecar"'), photo(tmp_path / "a.jpg")
+    edit_keywords(path, "-XMP-dc:Subject=holiday")
+    library.tag(path)
+    photo(path, variant=1)
+    assert words_by("owner", seen(library, path)) == {"holiday"}
+    assert "holiday" in keywords_in(tmp_path / "a.jpg.xmp")
+
+
 def test_a_stale_save_does_not_bring_a_rejected_word_back(library, cat):
     old = cat.read_bytes()
     library.remove("cat", cat)

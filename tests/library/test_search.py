@@ -41,7 +41,7 @@ def find(library):
         ("glass", []),
         ("rock and roll", ["bear"]),
         (["Smith, Anna"], ["poodle"]),
-        (["dog or cat", "in:holidays"], ["dog", "cat"]),
+        (["(dog or cat)", "in:holidays"], ["dog", "cat"]),
         (["in:My home", "dog"], ["poodle"]),
         ("in:Holidays/Rome", ["cat"]),
         ("in:/Holidays", ["dog", "cat"]),

@@ -29,7 +29,7 @@ def test_a_second_run_decodes_and_writes_nothing(library, cat):
     before = cat.stat().st_ctime_ns
     for target in cat.parent, cat:
         (outcome,) = outcomes(library, target)
-        assert not (outcome.decoded or outcome.written or outcome.changed)
+        assert (outcome.decoded, outcome.written, outcome.changed) == (False, False, False)
     assert cat.stat().st_ctime_ns == before
 
 

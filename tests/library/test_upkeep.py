@@ -11,11 +11,12 @@ def test_a_lost_index_is_rebuilt_from_the_files_with_its_corrections(library, op
     library.add("Tigger", cat)
     library.add("cat", cat)
     library.remove("coffee", coffee)
-    before = [(library.photo(path), path.read_bytes()) for path in (cat, coffee)]
+    before = [(library.photo(path).keywords, path.read_bytes()) for path in (cat, coffee)]
     shutil.rmtree(home / "index")
     rebuilt = open_library()
     assert rebuilt.reindex().photos == 2
-    assert [(rebuilt.photo(path), path.read_bytes()) for path in (cat, coffee)] == before
+    assert [(rebuilt.photo(path).keywords, path.read_bytes()) for path in (cat, coffee)] == before
+    assert rebuilt.photo(coffee).rejected == ("coffee",)
     assert set(rebuilt.entry(cat).taught) == {"Tigger", "cat"}
 
 

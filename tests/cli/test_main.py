@@ -1,0 +1,59 @@
+import os
+import subprocess
+import sys
+
+import pytest
+from typer.testing import CliRunner
+
+from fuzzytagger import Library, __version__
+from fuzzytagger.cli.main import COMMANDS, build
+from fuzzytagger.index.entry import Entry
+from tests.support import TAGGER, tagger
+
+
+@pytest.fixture
+def dogs():
+    index = Library().index
+    with index.writing():
+        for number in range(3000):
+            path = f"/photos/{'long name ' * 5}{number}.jpg"
+            index.put(Entry(path, fingerprint="f", predicted={"dog": 0.9}, owner=[["do$(touch x)"]]))
+
+
+def test_version():
+    assert tagger("--version").stdout == f"fuzzytagger {__version__}\n"
+
+
+@pytest.mark.parametrize("command", [name for names in COMMANDS.values() for name in names])
+def test_every_command_has_help(command):
+    assert command in CliRunner().invoke(build(), ["--help"]).output
+    result = CliRunner().invoke(build(command), [command, "--help"])
+    assert (result.exit_code, "Usage" in result.output) == (0, True)
+
+
+def test_a_keyword_search_imports_nothing_heavy(dogs):
+    command = [sys.executable, "-X", "importtime", TAGGER, "search", "dog"]
+    imports = subprocess.run(command, capture_output=True, text=True, check=True).stderr
+    imported = {line.split("|")[-1].strip() for line in imports.splitlines()}
+    assert "sqlite3" in imported
+    assert not imported & {"numpy", "PIL", "rich", "onnxruntime", "tinydb", "filelock", "pluggy"}
+
+
+@pytest.mark.parametrize("options", [[], ["--json"]])
+def test_a_closed_pipe_is_quiet(dogs, options):
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+    with subprocess.Popen([TAGGER, "search", "dog", *options], **pipes) as search:
+        assert b"/photos/" in search.stdout.readline()
+        search.stdout.close()
+        assert search.stderr.read() == b""
+
+
+def test_a_malformed_query_points_at_its_fault():
+    result = tagger("search", "dog", "(cat")
+    assert (result.returncode, result.stderr) == (2, "This bracket is never closed.\n  dog (cat\n      ^\n")
+
+
+def test_keywords_complete_in_the_shell_as_plain_text(dogs):
+    shell = {"_TAGGER_COMPLETE": "complete_bash", "COMP_WORDS": "tagger search do", "COMP_CWORD": "2"}
+    offered = subprocess.run([TAGGER], env=os.environ | shell, capture_output=True, text=True).stdout
+    assert offered.split() == ["do", "dog"]
