@@ -24,10 +24,10 @@ class Examples:
     regions: Regions
     positive: Sequence[frozenset[str]]  # the owner's words
     negative: Sequence[frozenset[str]] = ()  # the words that the owner rejected
-    found: Sequence[frozenset[str]] = ()  # of the positive words, those that came with the file, untaught
+    taught: Sequence[frozenset[str]] = ()  # of the positive words, those that did not come with the file
     days: Sequence[str] = ()  # when it was taken, as "2023-06-14", or ""
     folders: Sequence[str] = ()
-    keys: Sequence[str] = ()  # what a `Reason` calls the photo: in a library, its fingerprint
+    keys: Sequence[str] = ()  # what a `Reason` calls the photo: in a library, its `Entry.key`
     library_size: int = 0  # how many photos there are in all, if the unlabelled ones here are only a sample
 
 

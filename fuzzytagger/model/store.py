@@ -10,7 +10,7 @@ from __future__ import annotations
 import io
 import json
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -75,19 +75,23 @@ class ModelStore:
             model.restore(_read(folder / f"{history[-1]}.npz") if history[-1] else {})
             self._write(folder, history)
 
+    def note_examples(self, model: KeywordModel, examples: Iterable[int]) -> None:
+        """Keep numbers that stand for what the last training saw. A rollback leaves them."""
+        with self._locked(model) as folder:
+            document = {"format": FORMAT, "examples": sorted(examples)}
+            storage.save(folder / "examples.json", json.dumps(document).encode())
+
+    def noted_examples(self, model: KeywordModel) -> set[int]:
+        try:
+            return set(_document(self._folder(model) / "examples.json", "examples"))
+        except DamagedModel:
+            return set()
+
     def _folder(self, model: KeywordModel) -> Path:
         return self.folder / model.name / model.features.version
 
     def _history(self, model: KeywordModel) -> list[str]:
-        path = self._folder(model) / "history.json"
-        try:
-            document = json.loads(path.read_bytes())
-            storage.check_format(path, document["format"], FORMAT)
-            return [str(version) for version in document["versions"]] or [UNTRAINED]
-        except FileNotFoundError:
-            return [UNTRAINED]
-        except (ValueError, KeyError, TypeError):
-            raise DamagedModel(path) from None
+        return _document(self._folder(model) / "history.json", "versions") or [UNTRAINED]
 
     @contextmanager
     def _locked(self, model: KeywordModel) -> Iterator[Path]:
@@ -103,6 +107,17 @@ class ModelStore:
         for path in folder.glob("*.npz"):
             if path.stem not in history:
                 path.unlink()
+
+
+def _document(path: Path, field: str) -> list[Any]:
+    try:
+        document = json.loads(path.read_bytes())
+        storage.check_format(path, document["format"], FORMAT)
+        return list(document[field])
+    except FileNotFoundError:
+        return []
+    except (ValueError, KeyError, TypeError):
+        raise DamagedModel(path) from None
 
 
 def _digest(state: dict[str, NDArray[Any]]) -> str:

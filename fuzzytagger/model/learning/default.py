@@ -1,63 +1,91 @@
-"""The default model: day one's words, and what the owner's examples add to them."""
+"""The default model: day one's words, and what the owner's examples add to them and take from them."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Collection, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
+from numpy.typing import NDArray
+
+from fuzzytagger.errors import TaggerError
+from fuzzytagger.model.day_one import DayOne
 from fuzzytagger.model.interface import Examples, Reason
+from fuzzytagger.model.learning.arrays import Floats, flatten, unflatten
+from fuzzytagger.model.learning.blend import TERMS
+from fuzzytagger.model.learning.learned import Learned, Opinion, Tutored
+from fuzzytagger.model.learning.verdict import Verdict
+from fuzzytagger.model.vocabulary.vocabulary import Vocabulary
 
 if TYPE_CHECKING:
-    import numpy as np
-    from numpy.typing import NDArray
-
-    from fuzzytagger.model.day_one import DayOne
-    from fuzzytagger.model.vocabulary.vocabulary import Vocabulary
     from fuzzytagger.vision.regions import Regions
     from fuzzytagger.vision.siglip.features import Siglip
 
+FORMAT = 1  # of the state; it changes with the meaning of any term
+BATCH = 256
+
 
 class DefaultModel:
+    """`terms` are those that the blend may use. Only a measurement of their worth leaves any out."""
+
     name = "default"
 
-    def __init__(self, vocabulary: Vocabulary, features: Siglip) -> None:
-        self.vocabulary = vocabulary
-        self.features = features
+    def __init__(self, vocabulary: Vocabulary, features: Siglip, terms: Collection[str] = TERMS) -> None:
+        self.vocabulary, self.features, self.terms = vocabulary, features, terms
+        self.verdicts: dict[str, Verdict] = {}  # on each of the owner's words
+        self.tutored: Tutored | None = None
 
     @classmethod
-    def over(cls, words: Sequence[str], features: Siglip) -> DefaultModel:
+    def over(cls, words: Sequence[str], features: Siglip, terms: Collection[str] = TERMS) -> DefaultModel:
         """A model of a data set's flat words."""
-        from fuzzytagger.model.day_one import DayOne
-
-        model = cls.__new__(cls)
-        model.features, model.day_one = features, DayOne.over(words, features)
-        return model
+        return cls(Vocabulary.flat(words), features, terms)
 
     @cached_property
     def day_one(self) -> DayOne:
-        from fuzzytagger.model.day_one import DayOne
-
         return DayOne(self.vocabulary, self.features)
 
     @property
     def words(self) -> Sequence[str]:
-        return self.day_one.words
+        return (self.tutored or self.day_one).words
 
     def fit(self, examples: Examples) -> None:
-        pass
+        from fuzzytagger.model.learning.training import train  # it needs SciPy, which tagging does not
 
-    def degrees(self, regions: Regions) -> NDArray[np.float32]:
-        return self.day_one.degrees(regions)
+        learned, self.verdicts = train(examples, self.day_one, self.terms)
+        self.tutored = Tutored(self.day_one, learned) if learned else None
 
-    def scores(self, regions: Regions) -> NDArray[np.float32]:
-        return self.day_one.scores(regions)
+    def degrees(self, regions: Regions) -> Floats:
+        tutored = self.tutored
+        return _in_batches(tutored, tutored.degrees, regions) if tutored else self.day_one.degrees(regions)
+
+    def scores(self, regions: Regions) -> Floats:
+        tutored = self.tutored
+        return _in_batches(tutored, tutored.scores, regions) if tutored else self.day_one.scores(regions)
 
     def explain(self, regions: Regions, word: str) -> list[Reason]:
-        return []
+        from fuzzytagger.model.learning.reasons import reasons
+
+        return reasons(self.day_one, self.tutored, regions, word, self.verdicts.get(word))
 
     def state(self) -> dict[str, NDArray[Any]]:
-        return {}
+        if not self.verdicts:
+            return {}
+        verdicts = np.array(sorted((word, verdict.name) for word, verdict in self.verdicts.items()), str)
+        learned = flatten(self.tutored.learned) if self.tutored else {}
+        return {"format": np.array(FORMAT), "verdicts": verdicts, **learned}
 
     def restore(self, state: dict[str, NDArray[Any]]) -> None:
-        pass
+        if state and state["format"] != FORMAT:
+            raise TaggerError(
+                "The trained model was made by another version of fuzzytagger; `tagger retrain` makes a new one."
+            )
+        self.verdicts = {word: Verdict[name] for word, name in state["verdicts"].tolist()} if state else {}
+        self.tutored = Tutored(self.day_one, unflatten(Learned, state)) if "words" in state else None
+
+
+def _in_batches(tutored: Tutored, result: Callable[[Opinion], Floats], regions: Regions) -> Floats:
+    table = np.empty((len(regions), len(tutored.words)), np.float32)
+    for start in range(0, len(regions), BATCH):
+        table[start : start + BATCH] = result(tutored.opinion(regions[start : start + BATCH]))
+    return table

@@ -1,0 +1,40 @@
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from fuzzytagger.cli.output import say, visible
+
+
+def explain(
+    photo: Annotated[Path, typer.Argument(help="A photo that has been tagged.", readable=False)],
+    word: Annotated[
+        str | None, typer.Argument(help="Any word, given or not. By default, each keyword.")
+    ] = None,
+    image: Annotated[
+        Path | None,
+        typer.Option(
+            "--image", metavar="FILE", help="Draw the regions and their keywords in a .png or .jpg."
+        ),
+    ] = None,
+) -> None:
+    """Say why a photo has its keywords, or why it lacks a word."""
+    from fuzzytagger.library.library import Library
+
+    with Library() as library:
+        explanation = library.explain(photo, word and word.strip())
+    if image:
+        from fuzzytagger.library.drawing import draw
+
+        draw(explanation, image)
+        say(f"Drew the regions in {image}.")
+    if not explanation.words:
+        say(f"{photo} has no keywords. Name a word to see why it was not given.")
+    for each in explanation.words:
+        print(visible(f"{each.word}: {'given' if each.given else 'not given'}. {each.verdict}"))
+        for reason in each.reasons:
+            print(
+                visible(f"  {'-' if reason.weight < 0 or reason.kind == 'training' else '+'} {reason.text}")
+            )
+            for path in reason.photos:
+                print(visible(f"      {path}"))

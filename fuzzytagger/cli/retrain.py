@@ -1,0 +1,53 @@
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from fuzzytagger.cli.output import counted, finish, say, visible
+from fuzzytagger.errors import TaggerError
+
+if TYPE_CHECKING:
+    from fuzzytagger.library.retrain import WordLesson
+
+
+def retrain(
+    dry_run: Annotated[
+        bool, typer.Option("--dry-run", help="Show what would change, and change nothing.")
+    ] = False,
+    rollback: Annotated[
+        bool, typer.Option("--rollback", help="Go back to the model before the last.")
+    ] = False,
+) -> None:
+    """Learn from your keywords and corrections, and update the library.
+
+    It prints each word with the photos that gain it (+) and lose it (-). No photo is decoded again.
+    """
+    from fuzzytagger.library.library import Library
+
+    if dry_run and rollback:
+        raise TaggerError("Give --dry-run or --rollback, not both. `tagger retrain` takes back a rollback.")
+    with Library() as library:
+        lesson = library.rollback() if rollback else library.retrain(dry_run=dry_run)
+    width = min(max((len(word.word) for word in lesson.words), default=0), 24)
+    for word in lesson.words:
+        print(
+            visible(f"{word.word:<{width}}  {word.gained:>+6} {f'-{word.lost}':>6}  {_about(word)}").rstrip()
+        )
+    for error in lesson.rescored.writes.errors:
+        say(error)
+    if rollback:
+        done = "Went back to the model before"
+    elif lesson.photos:
+        done = f"{'Would learn' if dry_run else 'Learned'} from {counted(lesson.photos, 'photo')}"
+    else:
+        done = "There is nothing to learn from until you use `tagger add` or `tagger remove`"
+    changed = f"the keywords of {counted(lesson.changed, 'photo')} {'would change' if dry_run else 'changed'}"
+    finish(lesson.rescored.writes, f"{done}; {changed}")
+
+
+def _about(word: WordLesson) -> str:
+    counts = (word.examples, "example"), (word.rejections, "rejection")
+    evidence = ", ".join(counted(count, noun) for count, noun in counts if count)
+    note = word.note if word.learned or not word.note else f"not learned: {word.note}"
+    return f"{note} ({evidence})" if evidence else note

@@ -1,0 +1,82 @@
+"""A picture of an explanation: the photo, its regions, and the keywords seen in each."""
+
+from __future__ import annotations
+
+import io
+import os
+import warnings
+from collections import defaultdict
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import numpy as np
+from matplotlib import colormaps
+from matplotlib.figure import Figure
+from PIL import Image
+from scipy import ndimage
+
+from fuzzytagger import storage
+from fuzzytagger.errors import TaggerError, cause_of
+from fuzzytagger.vision.decode import decode
+
+if TYPE_CHECKING:
+    from fuzzytagger.library.explain import Explanation
+
+FORMATS = {".png": "PNG", ".jpg": "JPEG", ".jpeg": "JPEG"}
+SIGNATURE = "fuzzytagger explain"  # marks our own pictures, the only files that we draw over
+SIZE = 900  # pixels on the longer side
+DPI = 100
+
+
+def draw(explanation: Explanation, target: Path) -> None:
+    if target.suffix.lower() not in FORMATS:
+        raise TaggerError(f"{target}: the picture's name must end in .png or .jpg")
+    if os.path.lexists(target) and not _is_ours(target):
+        raise TaggerError(
+            f"{target}: this file exists, and `tagger explain` did not draw it; choose another name"
+        )
+    exif, data = Image.Exif(), io.BytesIO()
+    exif[0x0131] = SIGNATURE  # Software
+    _picture(explanation).save(data, FORMATS[target.suffix.lower()], exif=exif)
+    try:
+        storage.save(target, data.getvalue())
+    except OSError as error:
+        raise TaggerError(f"{target}: {cause_of(error)}") from None
+
+
+def _is_ours(path: Path) -> bool:
+    try:
+        with Image.open(path, formats=("PNG", "JPEG")) as image:
+            return bool(image.getexif().get(0x0131) == SIGNATURE)
+    except OSError:
+        return False
+
+
+def _picture(explanation: Explanation) -> Image.Image:
+    photo = decode(explanation.path, SIZE // 2)
+    width, height = (max(round(side * SIZE / max(photo.size)), 2) for side in photo.size)
+    layout = np.array(Image.fromarray(np.array(explanation.layout, np.uint8)).resize((width, height), 0))
+    captions = defaultdict(list)
+    for word in explanation.words:
+        captions[word.region or 0].append(word.word if word.given else f"not {word.word}")
+
+    figure = Figure((width / DPI, height / DPI), DPI)
+    axes = figure.add_axes((0, 0, 1, 1), frame_on=False, xticks=[], yticks=[])
+    axes.imshow(photo.resize((width, height)))
+    for region in np.unique(layout[layout > 0]).tolist():
+        colour, inside = colormaps["Set2"](region % 8), np.pad(layout == region, 1)
+        depth = ndimage.distance_transform_edt(inside)[1:-1, 1:-1]
+        axes.contour(depth, [2.5], colors=[colour], linewidths=2.5)
+        y, x = np.unravel_index(depth.argmax(), depth.shape)
+        align = "left" if x < width / 8 else "right" if x > width * 7 / 8 else "center"
+        text = "\n".join([str(region), *captions[region]])
+        box = {"facecolor": colour, "edgecolor": "none", "alpha": 0.9, "boxstyle": "round"}
+        axes.text(float(x), float(y), text, ha=align, va="center", bbox=box, size=12, parse_math=False)
+    if captions[0]:
+        box = {"facecolor": "white", "edgecolor": "none", "alpha": 0.9}
+        text = f"whole photo: {', '.join(captions[0])}"
+        figure.text(0.01, 0.015, text, va="bottom", bbox=box, size=12, wrap=True, parse_math=False)
+    data = io.BytesIO()
+    with warnings.catch_warnings(action="ignore", category=UserWarning):  # a letter that the font lacks
+        figure.savefig(data, format="png")
+    return Image.open(data).convert("RGB")

@@ -1,0 +1,136 @@
+"""All that a training leaves behind, and how it joins day one in tagging a photo."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from fuzzytagger.model.learning.arrays import Floats, Names, columns_of, logit, pick
+from fuzzytagger.model.learning.blend import Blend
+from fuzzytagger.model.learning.context import Context, presence
+from fuzzytagger.model.learning.likeness import Prototypes
+from fuzzytagger.model.learning.relevance import OwnRelevance
+from fuzzytagger.model.learning.ridge import Ridge
+from fuzzytagger.model.learning.space import Space, View, count_blobs
+from fuzzytagger.model.learning.veto import Veto
+from fuzzytagger.vision.regions import Regions, unit
+
+if TYPE_CHECKING:
+    from fuzzytagger.model.day_one import DayOne
+
+SLIGHT = 0.05  # a veto below this is none, so that a rejection leaves unrelated photos exactly as they were
+
+
+@dataclass(frozen=True)
+class Learned:
+    """For W words, from J training photos."""
+
+    words: Names
+    keys: Names  # (J,)
+    points: Floats  # (J, D + B)
+    space: Space
+    wholes: Prototypes
+    regions: Prototypes
+    ridge: Ridge
+    relevance: OwnRelevance
+    adding: Context
+    blend: Blend
+    veto: Veto
+    vetoing: Context
+
+
+@dataclass(frozen=True)
+class Opinion:
+    """What the learned terms make of N photos."""
+
+    view: View
+    likeness: Floats  # (N, J)
+    terms: Floats  # (terms, N, W)
+    rejections: Floats  # (N, W): the veto by likeness
+    rules: Floats  # (N, W): the veto by rules
+
+
+class Tutored:
+    """Day one together with what was learned. Words and blobs are matched by name, as vocabularies change."""
+
+    def __init__(self, day_one: DayOne, learned: Learned) -> None:
+        self.day_one, self.learned = day_one, learned
+        vocabulary = day_one.vocabulary
+        self.seen = {name: column for column, name in enumerate(day_one.words)}
+        self._blobs = columns_of(learned.space.blobs, {name: i for i, name in enumerate(day_one.blobs)})
+        names = [word if word in self.seen else vocabulary.name(word) for word in learned.words.tolist()]
+        self._known = columns_of(np.array(names, str), self.seen)
+        private = self._known < 0
+        self.words: Sequence[str] = [*day_one.words, *learned.words[private].tolist()]
+        self.columns = np.where(private, len(self.seen) + private.cumsum() - 1, self._known)  # of `words`
+
+    def opinion(self, regions: Regions) -> Opinion:
+        learned, memberships = self.learned, self.day_one.memberships(regions)
+        degrees, count = self.day_one.degrees_from(memberships, regions), len(learned.words)
+        blobs = pick(count_blobs(memberships), self._blobs)
+        view = learned.space.view(unit(regions.vectors), blobs, degrees)
+        likeness = view.points @ learned.points.T
+        terms = [
+            logit(pick(degrees, self._known)) * (self._known >= 0),
+            learned.wholes.term(view.points[:, None]),
+            learned.regions.term(view.regions),
+            learned.ridge.term(likeness),
+            learned.relevance.term(learned.space, view),
+            learned.adding.term(degrees, count, self.seen),
+        ]
+        vetoes = learned.veto.term(likeness, count), learned.vetoing.term(degrees, count, self.seen)
+        return Opinion(view, likeness, np.stack(terms), *vetoes)
+
+    def degrees(self, opinion: Opinion) -> Floats:
+        """(Day one or the learned blend) and not vetoed, with fuzzy logic's maximum and product."""
+        degrees = self._widen(opinion.view.degrees, 0)
+        learned = self.learned.blend.degrees(opinion.terms)
+        degrees[:, self.columns] = np.maximum(degrees[:, self.columns], learned)
+        degrees[~opinion.view.regions.any(axis=(1, 2))] = 0  # a blank frame
+        return degrees * (1 - self.falls(opinion))
+
+    def vetoes(self, opinion: Opinion) -> Iterator[tuple[int, int, Floats]]:
+        """Each rejected word with a column of `words` that it bears on, and the share (N,) that it takes."""
+        falls = np.maximum(opinion.rejections, opinion.rules)
+        for word in self.learned.veto.words[falls[:, self.learned.veto.words].max(axis=0) > SLIGHT].tolist():
+            fall = falls[:, word] * (falls[:, word] > SLIGHT)
+            yield word, self.columns[word], fall
+            if self._known[word] >= 0:
+                name = self.words[self.columns[word]]
+                for kind in self._kinds.get(name, ()):  # they would bring it back
+                    yield word, kind, fall
+                brought = presence(opinion.view.degrees[:, self._known[word]])
+                for parent in self.day_one.vocabulary.ancestors(name):  # their degrees include its own
+                    yield word, self.seen[parent], fall * brought
+
+    def falls(self, opinion: Opinion) -> Floats:
+        """The share of each degree that vetoes take, (N, words)."""
+        falls = np.zeros((len(self.words), len(opinion.likeness)), np.float32)
+        for _, column, fall in self.vetoes(opinion):
+            np.maximum(falls[column], fall, out=falls[column])
+        return falls.T
+
+    @cached_property
+    def _kinds(self) -> dict[str, list[int]]:
+        kinds = defaultdict(list)
+        for name, column in self.seen.items():
+            for above in self.day_one.vocabulary.ancestors(name):
+                kinds[above].append(column)
+        return kinds
+
+    def scores(self, opinion: Opinion) -> Floats:
+        """Log odds before any threshold: the blend's for a word with examples, or else day one's."""
+        scores = self._widen(logit(opinion.view.degrees), -100)
+        blended = self.learned.blend.weights.any(axis=0)
+        scores[:, self.columns[blended]] = self.learned.blend.evidence(opinion.terms)[:, blended]
+        return scores + np.log1p(-np.minimum(self.falls(opinion), 0.999))
+
+    def _widen(self, table: Floats, value: float) -> Floats:
+        wide = np.full((len(table), len(self.words)), value, np.float32)
+        wide[:, : table.shape[1]] = table
+        return wide
