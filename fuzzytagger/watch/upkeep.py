@@ -93,6 +93,7 @@ class Upkeep:
         library, sources = self._library, self.sources()
         if self._version[0] != sources:
             self._version = sources, library.predictor().version
+            self._rescored = self._redone = ""
         if retry:
             self._retry_at = time.monotonic() + self._retry_wait
             self._retry_wait = min(2 * self._retry_wait, LONGEST_RETRY)

@@ -1,0 +1,311 @@
+"""A soak of the daemon: seeded random operations and kills, then an audit of files, index and memory.
+
+The kills fall in the first three fifths, so that one process lives long enough to show a leak.
+It takes about five minutes, and exits with 1 if the audit finds a fault.
+"""
+
+import argparse
+import io
+import json
+import os
+import random
+import shutil
+import subprocess
+import sys
+import tempfile
+import threading
+import time
+from collections import Counter
+from dataclasses import dataclass, field
+from itertools import count
+from pathlib import Path
+
+from PIL import Image
+
+from benchmarks.support import DATA, TAGGER, table
+from benchmarks.watching import Daemon
+from fuzzytagger import Library
+
+PICTURES = 150  # few, so that inference is rare and most photos have twins
+ODDS = {
+    **{"copy": 14, "duplicate": 5, "slow_copy": 5, "move": 22, "move_folder": 2, "delete": 22},
+    **{"restore": 6, "edit_outside": 17, "correct": 5, "swap_drive": 2},
+}
+PAUSE = 0.02
+GROWTH = 1.1  # of resident memory; SQLite's page caches fill as the library grows
+
+
+@dataclass(eq=False)
+class Photo:
+    path: Path
+    picture: int
+    added: set = field(default_factory=set)
+    removed: set = field(default_factory=set)
+    history: list = field(default_factory=list)
+
+
+class Exiftool:
+    """One process for all edits, since Perl takes longer to start than an edit does."""
+
+    def __init__(self):
+        pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
+        self.process = subprocess.Popen(["exiftool", "-stay_open", "True", "-@", "-"], text=True, **pipes)
+
+    def __call__(self, *arguments):
+        print(*arguments, "-execute", sep="\n", file=self.process.stdin, flush=True)
+        return "".join(iter(self.process.stdout.readline, "{ready}\n"))
+
+    def keywords(self, path):
+        return self("-s3", "-sep", ";", "-XMP-dc:Subject", path).strip().split(";")
+
+    def close(self):
+        self.process.communicate("-stay_open\nFalse\n")
+
+
+class Owner:
+    """Does things to photos, and remembers what must be true of each. An operation returns its photo."""
+
+    def __init__(self, scratch, seed):
+        self.random, self.serial, self.exiftool = random.Random(seed), count(), Exiftool()
+        self.home, self.disk, self.drive, self.bin, self.away = (
+            scratch / name for name in ("home", "disk", "drive", "bin", "away")
+        )
+        self.pictures = [
+            self._small(path) for path in sorted((DATA / "coco" / "images").iterdir())[:PICTURES]
+        ]
+        self.photos, self.binned, self.copying = [], [], {}
+        self.folders = [root / f"folder-{next(self.serial)}" for root in [self.disk, self.drive] * 4]
+        for folder in [*self.folders, self.disk / "incoming", self.bin]:
+            folder.mkdir(parents=True)
+            (folder / "notes.txt").touch()  # a folder that is found empty counts as offline
+
+    def copy(self):
+        photo = Photo(self._new_path(), self.random.randrange(PICTURES))
+        photo.path.write_bytes(self.pictures[photo.picture])
+        self.photos.append(photo)
+        return photo
+
+    def duplicate(self):
+        if original := self._any():
+            self.photos.append(photo := Photo(self._new_path(), original.picture))
+            shutil.copyfile(original.path, photo.path)
+            photo.history.append(f"from {original.path.name}")
+            return photo
+        return None
+
+    def slow_copy(self):
+        photo = Photo(self.disk / "incoming" / f"{next(self.serial)}.jpg", self.random.randrange(PICTURES))
+        data, reopen = self.pictures[photo.picture], self.random.random() < 0.5
+        pauses = [self.random.uniform(0, 1) for _ in range(4)]
+
+        def write():
+            file = photo.path.open("wb", buffering=0)
+            for part, pause in enumerate(pauses):
+                if reopen:
+                    file.close()
+                time.sleep(pause)
+                file = photo.path.open("ab", buffering=0) if reopen else file
+                file.write(data[part * len(data) // 4 : (part + 1) * len(data) // 4])
+            file.close()
+
+        self.copying[photo] = threading.Thread(target=write)
+        self.copying[photo].start()
+        self.photos.append(photo)
+        return photo
+
+    def move(self):
+        if photo := self._any():
+            photo.path = photo.path.rename(self._new_path(self.random.choice([photo.path.name, None])))
+        return photo
+
+    def move_folder(self):
+        old = self.random.choice([folder for folder in self.folders if self._is_there(folder)])
+        new = self.folders[self.folders.index(old)] = old.rename(old.with_name(f"folder-{next(self.serial)}"))
+        for photo in self.photos:
+            if photo.path.parent == old:
+                photo.path = new / photo.path.name
+                photo.history.append("move_folder")
+        return Photo(new, 0)
+
+    def delete(self):
+        if photo := self._any():
+            self.photos.remove(photo)
+            if self.random.random() < 0.5:
+                photo.path.unlink()
+            else:
+                photo.path = photo.path.rename(self.bin / photo.path.name)
+                self.binned.append(photo)
+        return photo
+
+    def restore(self):
+        if not self.binned:
+            return None
+        self.photos.append(photo := self.binned.pop(self.random.randrange(len(self.binned))))
+        photo.path = photo.path.rename(self._new_path(photo.path.name))
+        return photo
+
+    def edit_outside(self):
+        if not (photo := self._any()):
+            return None
+        words = self.exiftool.keywords(photo.path)
+        sign, word = self._correction(photo, words)
+        result = self.exiftool("-overwrite_original", f"-XMP-dc:Subject{sign}={word}", photo.path)
+        if "1 image files updated" in result:
+            self._note(photo, sign, word)
+        return photo
+
+    def correct(self):
+        """Also of a photo whose drive is away."""
+        if not (photo := self._any(offline=True)):
+            return None
+        entry = Library(self.home).index.get(photo.path)
+        sign, word = self._correction(photo, list(entry.written) if entry else [])
+        command = [TAGGER, "add" if sign == "+" else "remove", word, photo.path]
+        environment = {**os.environ, "FUZZYTAGGER_HOME": str(self.home)}
+        result = subprocess.run(command, env=environment, capture_output=True, text=True)
+        assert result.returncode in (0, 1), result.stderr
+        assert "Traceback" not in result.stderr, result.stderr
+        if result.returncode == 0:
+            self._note(photo, sign, word)
+            photo.history += ["offline"] * (not self._is_there(photo.path))
+        return photo
+
+    def swap_drive(self):
+        """It leaves no folder behind, or an empty mount point."""
+        if self.away.exists():
+            self.away.rename(self.drive)
+        else:
+            self.drive.rename(self.away)
+            if self.random.random() < 0.5:
+                self.drive.mkdir()
+        return Photo(self.drive, 0)
+
+    def finish(self):
+        for thread in self.copying.values():
+            thread.join()
+        if self.away.exists():
+            self.swap_drive()
+
+    def _correction(self, photo, words):
+        """Taking out the last of our words would look like a stale save, so two at least are left."""
+        ours = [word for word in words if not word.startswith("mine")]
+        if len(ours) > 2 and not photo.removed and self.random.random() < 0.5:
+            return "-", self.random.choice(ours)
+        return "+", f"mine{next(self.serial)}"
+
+    def _note(self, photo, sign, word):
+        (photo.added if sign == "+" else photo.removed).add(word)
+        photo.history.append(sign + word)
+
+    def _any(self, offline=False):
+        self.copying = {photo: thread for photo, thread in self.copying.items() if thread.is_alive()}
+        ready = [p for p in self.photos if p not in self.copying and (offline or self._is_there(p.path))]
+        return self.random.choice(ready) if ready else None
+
+    def _is_there(self, path):
+        return self.drive not in path.parents or not self.away.exists()
+
+    def _new_path(self, name=None):
+        folder = self.random.choice([folder for folder in self.folders if self._is_there(folder)])
+        return folder / (name or f"{next(self.serial)}.jpg")
+
+    @staticmethod
+    def _small(path):
+        image, data = Image.open(path).convert("RGB"), io.BytesIO()
+        image.thumbnail((256, 256))
+        image.save(data, "JPEG")
+        return data.getvalue()
+
+
+def audit(owner):
+    """Each fault, as its kind and a description."""
+    library = Library(owner.home)
+    indexed = {
+        Path(entry.path): entry for entry in library.index.by_ids(library.index.ids("state != 'deleted'"))
+    }
+    for path in indexed.keys() - {photo.path for photo in owner.photos}:
+        yield "disagreements", f"{path} is only in the index"
+    pixels = [Image.open(io.BytesIO(picture)).tobytes() for picture in owner.pictures]
+    read = json.loads(
+        owner.exiftool("-json", "-q", "-XMP-dc:Subject", *(photo.path for photo in owner.photos))
+    )
+    for photo, tags in zip(owner.photos, read, strict=True):
+        about, entry = f"{photo.path} ({', '.join(photo.history)})", indexed.get(photo.path)
+        if Image.open(photo.path).tobytes() != pixels[photo.picture]:
+            yield "damaged photos", about
+        if not entry or entry.state != "present" or entry.error or entry.pending:
+            yield "disagreements", f"{about} is indexed as {entry}"
+            continue
+        held = tags.get("Subject", [])
+        words, known = set(held if isinstance(held, list) else [held]), library.photo(photo.path)
+        if words != set(known.words):
+            yield "disagreements", f"{about} has {sorted(words)}, and the index {sorted(known.words)}"
+        if lost := (photo.added - words) | (photo.removed & words) | (photo.removed - set(known.rejected)):
+            yield "lost corrections", f"{about} lost {sorted(lost)}"
+
+
+def soak(scratch, operations, kills, seed):
+    owner, done, faults, memory = Owner(scratch, seed), Counter(), [], []
+    mortal = operations * 3 // 5
+    fatal = set(owner.random.sample(range(mortal), kills))
+    daemon, log = Daemon(owner.home, owner.disk, owner.drive), []
+    try:
+        daemon.says("Up to date")
+        while (number := done.total()) < operations:
+            (name,) = owner.random.choices(list(ODDS), list(ODDS.values()))
+            if not (photo := getattr(owner, name)()):
+                continue
+            done[name] += 1
+            photo.history.append(f"{name} at {number}")
+            time.sleep(PAUSE)
+            if number in fatal:
+                daemon.says(".jpg: ", 10)  # so that it dies at work, and not while it starts
+                time.sleep(owner.random.uniform(0, 0.3))
+                if daemon.process.poll() is not None:
+                    faults.append(("crashes", "\n".join(daemon.lines[-20:])))
+                daemon.process.kill()
+                daemon.process.wait()
+                log += daemon.lines
+                daemon = Daemon(owner.home, owner.disk, owner.drive)
+            if number == mortal + (operations - mortal) // 4:
+                memory.append(daemon.family()[0].memory_info().rss)
+        owner.finish()
+        daemon.rests()
+        memory.append(daemon.family()[0].memory_info().rss)
+    finally:
+        daemon.__exit__()
+    (scratch / "log.txt").write_text("\n".join(log := log + daemon.lines))
+    faults += [("crashes", line) for line in log if "Traceback" in line or "a fault in" in line]
+    faults += audit(owner)
+    owner.exiftool.close()
+    if memory[1] > GROWTH * memory[0]:
+        faults.append(("memory", "it has grown"))
+    for kind, text in faults:
+        print(f"{kind}: {text}", file=sys.stderr)
+    kinds, found = (
+        ["disagreements", "lost corrections", "damaged photos", "crashes"],
+        Counter(k for k, _ in faults),
+    )
+    corrections = sum(len(photo.added) + len(photo.removed) for photo in owner.photos)
+    row = [f"{operations:,}", kills, len(owner.photos), corrections, *(found[kind] for kind in kinds)]
+    grown = " → ".join(f"{size / 1e6:.0f} MB" for size in memory)
+    table(["operations", "kills", "photos left", "their corrections", *kinds, "memory"], [[*row, grown]])
+    return faults
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--operations", type=int, default=5000)
+    parser.add_argument("--kills", type=int, default=50)
+    parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument(
+        "--keep", type=Path, help="a new folder to work in, which is then left for inspection"
+    )
+    options = parser.parse_args()
+    with tempfile.TemporaryDirectory() as folder:
+        faults = soak(Path(options.keep or folder).resolve(), options.operations, options.kills, options.seed)
+    sys.exit(bool(faults))
+
+
+if __name__ == "__main__":
+    main()
