@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from fuzzytagger.fuzzy.apriori import mine
 from fuzzytagger.fuzzy.partitions import LEVELS, even_peaks, fuzzify
-from fuzzytagger.fuzzy.pruning import prune, published_gain
+from fuzzytagger.fuzzy.pruning import prune, prune_weak, published_gain, rule_gain
 from fuzzytagger.fuzzy.rules import NO_TERM, Rules
 
 # Table 1 of the FAR paper: a1 is low, mid, high; a2 is low, mid, high; the concepts.
@@ -147,3 +147,11 @@ def test_memberships_sum_to_one_even_for_a_constant_attribute(k):
     assert found.shape == (50, 2, len(LEVELS[k]))
     assert found.min() >= 0
     np.testing.assert_allclose(found.sum(axis=-1), 1, rtol=1e-6)
+
+
+def test_weak_rules_are_those_that_gain_little_beside_their_words_best():
+    memberships = np.array([[1, 1, 1, 1, 0, 0, 0, 0], [1, 1, 1, 0, 1, 0, 0, 0], [1, 0, 0, 0, 1, 1, 1, 0]]).T
+    truth = memberships[:, :1]
+    rules = mine(memberships, truth, support=0, confidence=0, longest=1)
+    assert rule_gain(rules, truth) == pytest.approx([8, 1.5098, -1.5098], abs=1e-4)  # 8 × (1 - H(1/4))
+    assert [len(prune_weak(rules, truth, share)) for share in (0, 0.1, 0.5)] == [2, 2, 1]
