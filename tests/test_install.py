@@ -19,7 +19,7 @@ def test_a_wheel_does_the_main_job(tmp_path):
     (packages,) = (tmp_path / "venv").glob("lib/*/site-packages")
     (wheel,) = tmp_path.glob("*.whl")
     run(sys.executable, "-m", "installer", "--prefix", tmp_path / "venv", "--no-compile-bytecode", wheel)
-    # The dependencies are borrowed. A folder named in a .pth file does not bring its own, so not the checkout.
+    # This borrows the dependencies, but not their .pth files, and so not the checkout.
     (packages / "borrowed.pth").write_text(os.linesep.join(site.getsitepackages()))
     assert run(python, "-c", "import fuzzytagger; print(fuzzytagger.__file__)").startswith(str(packages))
 
