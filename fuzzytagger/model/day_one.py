@@ -7,6 +7,7 @@ images then comes down to adding up the memberships of a photo's regions.
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Callable, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -15,7 +16,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fuzzytagger.model.interface import Reason
-from fuzzytagger.model.vocabulary.priors import prior, threshold
+from fuzzytagger.model.vocabulary.priors import LEAD, prior, rivals, threshold
 from fuzzytagger.model.vocabulary.vectors import text_vectors
 from fuzzytagger.model.vocabulary.vocabulary import Vocabulary
 from fuzzytagger.vision.regions import Regions, unit
@@ -42,7 +43,9 @@ class DayOne:
         self.blobs = [blob.name for blob in vocabulary.blobs]
         self._own = np.flatnonzero([not blob.hidden for blob in vocabulary.blobs])
         self._priors = np.log([prior(blob) for blob in vocabulary.blobs], dtype=np.float32)
-        self._thresholds = np.array([threshold(blob) for blob in vocabulary.blobs], np.float32)[self._own]
+        words = [vocabulary.blob(name) for name in self.words]
+        self._thresholds = np.array([threshold(word) for word in words], np.float32)
+        self._rivals = [np.array(group) for group in rivals(words)]
 
     @classmethod
     def over(cls, words: Sequence[str], features: Siglip) -> DayOne:
@@ -72,26 +75,25 @@ class DayOne:
         support = (views @ memberships).take(self._own, axis=2)
         passed = views @ np.maximum(memberships - CUT, 0)
         columns, links = self._links
-        support[..., columns] += (passed.reshape(-1, len(self.blobs)) @ links).reshape(len(views), 2, -1)
+        gained = passed.reshape(-1, len(self.blobs)) @ links
+        support[..., columns] += gained.reshape(len(views), 2, len(columns))
         whole, parts = support[:, 0], support[:, 1]
-        scores: Floats = np.sqrt(np.sqrt(whole) * np.sqrt(parts)) * np.sqrt(parts)  # whole^¼ × parts^¾
+        scores: Floats = whole**0.25 * parts**0.75
         return scores
 
     def degrees_from(self, memberships: Floats, regions: Regions) -> Floats:
         scores = self.scores_from(memberships, regions)
-        return scores / (scores + self._thresholds)
+        return scores / (scores + self._needed(scores))
 
     def explain(self, regions: Regions, word: str) -> list[Reason]:
-        """For one photo: where the word was seen and through which blobs, or else what was seen in its place."""
+        """For one photo: where the word was seen and through which blobs, or what was seen instead."""
         if word not in self.vocabulary or not regions.vectors.any():
             return []
         photo = Regions.stack([regions]) if regions.vectors.ndim == 2 else regions
         memberships = self.memberships(photo)
         column = self.words.index(word)
-        score, needed = (
-            float(self.scores_from(memberships, photo)[0, column]),
-            float(self._thresholds[column]),
-        )
+        scores = self.scores_from(memberships, photo)
+        score, needed = float(scores[0, column]), float(self._needed(scores)[0, column])
         counted = np.maximum(memberships[0] - CUT, 0) * [
             word in self.vocabulary.implied(b) for b in self.blobs
         ]
@@ -100,17 +102,28 @@ class DayOne:
         place = f"region {region}" if region else "the whole photo"
         summary = f"it fits {place} best; the photo scores {score:.3f} and needs {needed:.3f}"
         reasons = [Reason("region", summary, float(np.log(max(score, 1e-9) / needed)), region)]
-        for blob in np.argsort(-memberships[0, region])[:8].tolist():
-            membership, counts = float(memberships[0, region, blob]), bool(counted[region, blob])
-            if membership >= 0.02 and (counts or score < needed):
-                text = f"{place} looks like {self._describe(blob)}{'' if counts else ' instead'}"
-                weight = membership if counts else -membership
-                reasons.append(Reason("blob", f"{text} (membership {membership:.2f})", weight, region))
-        return reasons[:4]
+        seen: defaultdict[tuple[str, bool], float] = defaultdict(float)
+        for row in np.flatnonzero(memberships[0, region] > CUT).tolist():
+            if counted[region, row] or score < needed:
+                seen[self.describe(row), bool(counted[region, row])] += float(memberships[0, region, row])
+        for (look, counts), membership in sorted(seen.items(), key=lambda item: -item[1])[:3]:
+            text = f"{place} looks like {look}{'' if counts else ' instead'} (membership {membership:.2f})"
+            reasons.append(Reason("blob", text, membership if counts else -membership, region))
+        return reasons
 
-    def _describe(self, row: int) -> str:
+    def describe(self, row: int) -> str:
+        """A blob, for the owner. A hidden one's text is never shown: it may be a guess about a person."""
         blob = self.vocabulary.blobs[row]
-        return blob.text if blob.hidden else f"“{self.vocabulary.label(blob.name)}”"
+        name = blob.parent if blob.hidden else blob.name
+        return f"“{self.vocabulary.label(name)}”" if name else "something that has no word"
+
+    def _needed(self, scores: Floats) -> Floats:
+        """(N, W): the thresholds, raised where rivals score alike, so that a doubtful breed is just a dog."""
+        needed = np.tile(self._thresholds, (len(scores), 1))
+        for group in self._rivals:
+            runner_up = np.partition(scores[:, group], -2)[:, -2:-1]
+            needed[:, group] = np.maximum(needed[:, group], LEAD * runner_up)
+        return needed
 
     def _in_batches(self, measure: Callable[[Floats, Regions], Floats], regions: Regions) -> Floats:
         result = np.empty((len(regions), len(self.words)), np.float32)

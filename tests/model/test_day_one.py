@@ -112,3 +112,9 @@ def test_an_explanation_says_what_counted_or_what_was_seen_instead(photos):
     assert missed[0].weight < 0
     assert any("instead" in reason.text for reason in missed)
     assert MODEL.explain(photos["cat"], "no such word") == []
+
+
+def test_an_explanation_never_shows_a_guess_about_a_person(photos):
+    reasons = MODEL.explain(photos["astronaut"], "people") + MODEL.explain(photos["astronaut"], "dog")
+    assert any("“people”" in reason.text for reason in reasons)
+    assert {MODEL.describe(MODEL.blobs.index(name)) for name in ("(woman)", "(old man)")} == {"“people”"}
