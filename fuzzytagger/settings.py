@@ -71,9 +71,9 @@ def _checked(name: str, value: Any, default: Any) -> Any:
             raise ValueError('a list of texts, such as ["a", "b"]')
         return [text for text in texts if text.strip()]
     if isinstance(default, int):
-        if type(value) is not int or not 0 <= value <= MOST_WORKERS:
+        if not str(value).strip().isdecimal() or int(value) > MOST_WORKERS:
             raise ValueError(f"a whole number from 0 to {MOST_WORKERS}")
-        return value
+        return int(value)
     if not isinstance(value, str):
         raise ValueError("a text in quotes")
     text = value.strip() if name == "weights" else value.strip().lower()

@@ -20,7 +20,7 @@ def test_no_file_is_needed(home):
     "data",
     [
         b'write = "sidecar"\nfolders = ["~/Pictures"]\n',
-        b'\xef\xbb\xbfWrite = "Sidecar "\r\n\r\nFOLDERS = "~/Pictures/"\r\n',
+        b'\xef\xbb\xbfWrite = "Sidecar "\r\n\r\nFOLDERS = "~/Pictures/"\r\nworkers = "0"',
     ],
 )
 def test_a_file_as_people_save_it_means_the_same(home, data):

@@ -39,14 +39,15 @@ def progress(verb: str, library: Library, paths: Sequence[Path]) -> Iterator[Cal
     task = bar.add_task(verb, total=None)
 
     def count() -> None:
-        bar.update(task, total=sum(1 for _ in photos_in(paths, library.settings.exclude)))
+        bar.update(task, total=sum(1 for _ in photos_in(library, paths)))
 
     def advance(outcome: Outcome) -> None:
-        bar.start()  # not before the first photo, as the model's download has a bar of its own
+        if not bar.live.is_started:  # not before the first photo: the model's download has a bar of its own
+            bar.start()
+            threading.Thread(target=count, daemon=True).start()
         complain(outcome)
         bar.advance(task)
 
-    threading.Thread(target=count, daemon=True).start()
     try:
         yield advance
     finally:

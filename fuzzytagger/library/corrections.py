@@ -17,7 +17,7 @@ def add(word: str, vocabulary: Vocabulary, entry: Entry) -> Entry:
         owner=entry.owner if held else [*entry.owner, (word,)],
         taught=list(dict.fromkeys([*entry.taught, held or word])),
         rejected=[text for text in entry.rejected if rejections.name_of(text, vocabulary) != name],
-        predicted={other: degree for other, degree in entry.predicted.items() if other != name},
+        predicted=_predicted_but(name, vocabulary, entry),
         pending=entry.pending or held not in entry.taught,
         foreign=False,
     )
@@ -31,7 +31,7 @@ def remove(word: str, vocabulary: Vocabulary, entry: Entry) -> Entry:
     return replace(
         _without(meant, entry),
         rejected=rejected,
-        predicted={other: degree for other, degree in entry.predicted.items() if other != name},
+        predicted=_predicted_but(name, vocabulary, entry),
         pending=entry.pending or rejected != list(entry.rejected),
         foreign=False,
     )
@@ -64,6 +64,11 @@ def _meant(word: str, vocabulary: Vocabulary, entry: Entry) -> list[str]:
     """The owner's keywords that a typed word stands for: that very spelling, or else the word's others."""
     exact = [text for text in entry.owner_words if identity(text) == identity(word)]
     return exact or [text for text in entry.owner_words if vocabulary.name(text) == vocabulary.name(word)]
+
+
+def _predicted_but(name: str, vocabulary: Vocabulary, entry: Entry) -> dict[str, float]:
+    """For a photo that is offline. Any other has its words chosen again."""
+    return {word: d for word, d in entry.predicted.items() if rejections.name_of(word, vocabulary) != name}
 
 
 def _without(words: list[str], entry: Entry) -> Entry:

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from fuzzytagger.errors import PhotoError
 from fuzzytagger.index.entry import Entry
 from fuzzytagger.library import fields
+from fuzzytagger.library.scan import content_of
 from fuzzytagger.metadata.photo import PhotoFile, read
 from fuzzytagger.vision.regions import unit
 from fuzzytagger.words import identity
@@ -42,8 +43,8 @@ def _has_moved(twin: Entry, photo: PhotoFile) -> bool:
     """Whether the twin's photo has left its path. One on a drive that is away will be back."""
     if twin.state == "deleted":
         return True
-    if twin.state == "offline" and twin.stamp.split(".")[:2] != photo.stamp.split(".")[:2]:
-        return False  # a move keeps the size and the modification time
+    if twin.state == "offline" and content_of(twin.stamp) != content_of(photo.stamp):
+        return False
     try:
         return read(Path(twin.path)).fingerprint != twin.fingerprint
     except (FileNotFoundError, NotADirectoryError):

@@ -9,9 +9,11 @@ from typing import TYPE_CHECKING
 
 from fuzzytagger.index.index import Index
 from fuzzytagger.library import corrections
+from fuzzytagger.library.listing import Tree
+from fuzzytagger.library.offline import mark_offline
 from fuzzytagger.library.photo import Photo
 from fuzzytagger.library.report import Outcome, Report
-from fuzzytagger.library.scan import Sighting, mark_offline, survey, walk
+from fuzzytagger.library.scan import Sighting, survey
 from fuzzytagger.library.sync import Amend, Sync
 from fuzzytagger.metadata.names import PHOTO_SUFFIXES
 
@@ -75,9 +77,14 @@ def tag(
 
 
 def undo(library: Library, paths: Sequence[Path], each: Each | None) -> Report:
-    tally = Tally(each)
-    photos = photos_in(_existing(library.index, paths, tally), library.settings.exclude)
-    return tally.all(Sync(library, library.pool, amend=corrections.undo, decode=False).run(photos))
+    index, tally = library.index, Tally(each)
+    sync = Sync(library, library.pool, amend=corrections.undo, decode=False)
+    named = list(_existing(index, paths, tally))
+    tally.all(sync.run(photos_in(library, named)))
+    # The walk passes over photos that were excluded after they were tagged, and those that are offline.
+    known = (index.by_ids(ids) for path in named for ids in index.pages_of(index.ids_at(path)))
+    left = (entry for entries in known for entry in entries if entry.written and not entry.undone)
+    return tally.all(sync.run(Path(e.path) for e in left if e.state == "offline" or os.path.exists(e.path)))
 
 
 def correct(library: Library, paths: Sequence[Path], amend: Amend) -> Report:
@@ -97,10 +104,11 @@ def correct(library: Library, paths: Sequence[Path], amend: Amend) -> Report:
     return tally.all(Sync(library, library.pool, amend=amend).run(photos()))
 
 
-def photos_in(paths: Iterable[Path], exclude: Sequence[str]) -> Iterator[Path]:
+def photos_in(library: Library, paths: Iterable[Path]) -> Iterator[Path]:
     for path in paths:
         if path.is_dir():
-            yield from (Path(folder, name) for folder, names, _ in walk(path, exclude) for name in names)
+            for listing in Tree(path, library.settings.exclude, library.index).listings():
+                yield from (Path(listing.folder, name) for name in sorted(listing.stamps))
         else:
             yield path
 

@@ -94,7 +94,7 @@ def on_a_terminal(*arguments):
 
 def test_a_terminal_gets_a_progress_bar_and_clickable_paths(tmp_path):
     path = photo(tmp_path / "a\x1b[2J.jpg")
-    assert "1/1" in on_a_terminal("tag", tmp_path)
+    assert "Tagging" in on_a_terminal("tag", tmp_path)
     shown = on_a_terminal("search", "cat")
     assert f"\x1b]8;;{path.as_uri()}" in shown
     assert "\x1b[2J" not in shown

@@ -171,6 +171,12 @@ def test_undo_keeps_the_owners_words_whatever_library_does_it(open_library, libr
     assert b"fuzzytagger" not in cat.read_bytes()
 
 
+def test_undo_reaches_a_photo_that_was_excluded_after_it_was_tagged(library, cat):
+    cat.with_name(".taggerignore").write_text("cat.*")
+    assert library.undo(cat.parent).written == 1
+    assert not keywords_in(cat)
+
+
 def test_another_librarys_photo_is_left_alone_until_it_is_tagged(open_library, library, cat, tmp_path):
     other, before = open_library('language = "de"', at=tmp_path / "other"), cat.read_bytes()
     list(other.sync([cat]))
