@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -9,12 +10,16 @@ from numpy.typing import NDArray
 
 from fuzzytagger.model.evaluation.metrics import top_words
 from fuzzytagger.model.interface import Examples, Reason
+from fuzzytagger.model.learning.verdict import Verdict
 from fuzzytagger.model.papers.thresholds import folds, thresholds
+from fuzzytagger.storage import check_format
 from fuzzytagger.vision.interface import FeatureSet
 from fuzzytagger.vision.regions import Regions
 
 State = dict[str, NDArray[Any]]
 
+FORMAT = 1
+ENOUGH = 5  # examples; a word with fewer may have failed for that alone
 BATCH = 1024  # photos whose memberships are held at a time
 MOST = 5  # keywords a photo, in both papers
 CROWDED_OUT = 0.25  # the most degree that a word outside a photo's best five can have
@@ -33,6 +38,11 @@ class PaperModel(ABC):
     def words(self) -> Sequence[str]:
         return self._words
 
+    @property
+    def verdicts(self) -> dict[str, Verdict]:
+        """What `retrain` tells the owner about each word."""
+        return {word: self._verdict(column) for column, word in enumerate(self.words)}
+
     def fit(self, examples: Examples) -> None:
         self.restore({})
         words = sorted({word for positive in examples.positive for word in positive})
@@ -40,7 +50,8 @@ class PaperModel(ABC):
             return
         truth = np.array([[word in positive for word in words] for positive in examples.positive])
         keys = np.array(examples.keys or [""] * len(truth))
-        self.restore({"words": np.array(words), "keys": keys, **self._fit_code(examples.regions, words)})
+        about = {"format": np.array(FORMAT), "words": np.array(words), "examples": truth.sum(axis=0)}
+        self.restore({**about, "keys": keys, **self._fit_code(examples.regions, words)})
         codes = np.concatenate([self._encode(batch) for batch in _batches(examples.regions)])
 
         held_out, fold = np.zeros(truth.shape, np.float32), folds(examples)
@@ -64,8 +75,8 @@ class PaperModel(ABC):
         if word not in self.words:
             return []
         column = self.words.index(word)
-        if np.isinf(self._state["thresholds"][column]):
-            return [Reason("examples", "held-out photos don't show that it can be told from the pixels")]
+        if not (verdict := self._verdict(column)).used:
+            return [Reason("examples", verdict.value)]
         photo = Regions.stack([regions]) if regions.vectors.ndim == 2 else regions
         return sorted(self._reasons(photo, column), key=lambda reason: -abs(reason.weight))
 
@@ -73,8 +84,15 @@ class PaperModel(ABC):
         return dict(self._state)
 
     def restore(self, state: State) -> None:
+        if state:
+            check_format(Path(self.name), int(state["format"]), FORMAT)
         self._state = dict(state)
         self._words: list[str] = state["words"].tolist() if state else []
+
+    def _verdict(self, column: int) -> Verdict:
+        if np.isfinite(self._state["thresholds"][column]):
+            return Verdict.LEARNED
+        return Verdict.TOO_FEW if self._state["examples"][column] < ENOUGH else Verdict.NO_BETTER
 
     @abstractmethod
     def _fit_code(self, regions: Regions, words: Sequence[str]) -> State:

@@ -3,6 +3,7 @@
 The papers give every photo its five best words. An owner may have only three, and photos that deserve none.
 """
 
+from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any
 
@@ -23,12 +24,29 @@ UNLABELLED = (
 
 def folds(examples: Examples) -> NDArray[np.intp]:
     """Each photo's fold. A day stays together, so that a burst can't vouch for itself."""
-    days = examples.days or [""] * len(examples.positive)
+    days = _days(examples)
     groups: dict[str | int, int] = {}
     result = np.empty(len(days), np.intp)
     for photo in sorted(range(len(days)), key=lambda photo: sorted(examples.positive[photo])):
         result[photo] = groups.setdefault(days[photo] or photo, len(groups)) % FOLDS
     return result
+
+
+def _days(examples: Examples) -> Sequence[str]:
+    """Each photo's day, or "" where whole days can't be held out.
+
+    That is so in a library of a day or two (undated copies all have the day of copying), and for a word that
+    the owner taught on so few. One that merely came with one day's files is a name for the occasion.
+    """
+    if len(set(examples.days)) < FOLDS:
+        return [""] * len(examples.positive)
+    taught = examples.taught or [frozenset()] * len(examples.days)
+    spread: defaultdict[str, set[str]] = defaultdict(set)
+    for day, words in zip(examples.days, examples.positive, strict=True):
+        for word in words:
+            spread[word].add(day)
+    brief = {word for word, days in spread.items() if len(days) < FOLDS}
+    return ["" if words & brief else day for day, words in zip(examples.days, taught, strict=True)]
 
 
 def thresholds(held_out: NDArray[Any], examples: Examples, words: Sequence[str]) -> NDArray[np.float32]:

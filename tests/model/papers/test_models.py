@@ -91,10 +91,13 @@ def test_a_word_that_the_pixels_cannot_predict_is_never_given(kind):
     assert "held-out" in model.explain(known.regions[0], "print")[0].text
 
 
-def test_one_days_burst_does_not_vouch_for_itself():
+def test_a_word_of_one_day_spreads_only_if_the_owner_taught_it():
     model = Fcmrm()
-    model.fit(replace(examples(model), days=["2023-06-14"] * 9 + [""] * 27))
+    known = replace(examples(model), days=["2023-06-14"] * 9 + [f"2023-07-{n:02}" for n in range(1, 28)])
+    model.fit(known)
     assert (given(model, "cat"), given(model, "rocket")) == ([set()] * 3, [{"rocket"}] * 3)
+    model.fit(replace(known, taught=known.positive))
+    assert given(model, "cat") == [{"cat"}] * 3
 
 
 def test_unlabelled_look_alikes_count_for_little_unless_rejected_or_many():
