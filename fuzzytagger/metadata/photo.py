@@ -36,6 +36,7 @@ class PhotoFile:
     trailing: int | None = (
         None  # the bytes after the image, so that a write need not search for its end again
     )
+    darktable: bool = False  # darktable keeps its edits in the sidecar, and rewrites the keywords there
 
 
 def read(path: Path) -> PhotoFile:
@@ -88,6 +89,9 @@ def describe(places: Sequence[Place], statuses: Sequence[os.stat_result], finger
         places=tuple(place.name for place in places),
         people=frozenset(name for place in places for name in _people(place) if name),
         trailing=places[0].container.trailing,
+        darktable=any(
+            packet.text("darktable:xmp_version") for place in places[1:] for packet in place.packets
+        ),
     )
 
 

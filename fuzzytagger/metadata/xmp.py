@@ -10,6 +10,7 @@ from fuzzytagger.metadata.source import Damaged
 _RDF = "http://www.w3.org/1999/02/22-rdf-syntax-ns#"
 _NAMESPACES = {
     "acdsee": "http://ns.acdsee.com/iptc/1.0/",
+    "darktable": "http://darktable.sf.net/",
     "dc": "http://purl.org/dc/elements/1.1/",
     "digiKam": "http://www.digikam.org/ns/1.0/",
     "exif": "http://ns.adobe.com/exif/1.0/",

@@ -188,3 +188,11 @@ def test_a_record_from_a_newer_version_is_refused(tmp_path):
     )
     with pytest.raises(PhotoError, match="newer fuzzytagger"):
         read(path)
+
+
+def test_darktables_sidecar_is_told_from_its_export(tmp_path):
+    edits = packet(attributes="darktable:xmp_version='5'")
+    path = saved(tmp_path, "a.jpg", jpeg(xmp=edits))
+    assert not read(path).darktable
+    saved(tmp_path, "a.jpg.xmp", edits)
+    assert read(path).darktable
