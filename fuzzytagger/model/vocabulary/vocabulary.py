@@ -42,6 +42,7 @@ class Vocabulary:
         self._meanings: dict[str, str] = {}  # identity of each spelling -> name; later lines win
         self._spellings: dict[str, list[str]] = {}
         self._endings: list[tuple[str, str]] = []  # the language's plurals
+        self._translations: set[str] = set()  # the spellings that take those endings
         self._renamed: dict[str, tuple[Path, int]] = {}
         self._known: dict[str, str] = {}
 
@@ -116,20 +117,16 @@ class Vocabulary:
     def spellings(self, text: str) -> frozenset[str]:
         """Every folded spelling that a search for the text should find, descendants included."""
         key, folded = fold(text), self._folded
-        meant = folded.get(key) or {
-            *(name for form in forms(key, ENGLISH) for name in folded.get(form, ())),
-            *(
-                n
-                for form in forms(key, self._endings)
-                for n in folded.get(form, ())
-                if fold(self.label(n)) == form
-            ),
-        }
+        translations = set(map(fold, self._translations))
+        variants = [*forms(key, ENGLISH), *translations.intersection(forms(key, self._endings))]
+        meant = folded.get(key) or {name for form in variants for name in folded.get(form, ())}
         family = set(meant)
         while children := {blob.name for blob in self.blobs if blob.parent in family} - family:
             family |= children
         found = {fold(spelling) for name in family for spelling in self._spellings.get(name, ())} or {key}
-        plurals = {form for spelling in found for form in forms(spelling, [*ENGLISH, *self._endings])}
+        plurals = {form for spelling in found for form in forms(spelling, ENGLISH)}
+        inflected = found & translations if meant else found
+        plurals |= {form for spelling in inflected for form in forms(spelling, self._endings)}
         # `glasses` looks like a plural of `glass`, but is a word of its own.
         return frozenset(found | (plurals - folded.keys()))
 
@@ -145,11 +142,10 @@ class Vocabulary:
         key = identity(text)
         if key in self._meanings:
             return self._meanings[key]
-        for form in forms(key, self._endings):
-            # A language's endings fit only its own words: Peter is no plural of pet.
-            if (name := self._meanings.get(form)) and identity(self._labels[name]) == form:
-                return name
-        return next((self._meanings[form] for form in forms(key, ENGLISH) if form in self._meanings), None)
+        # A language's endings fit only its own words: in Spanish, James is no plural of jam.
+        translated = (form for form in forms(key, self._endings) if form in self._translations)
+        variants = (*translated, *forms(key, ENGLISH))
+        return next((self._meanings[form] for form in variants if form in self._meanings), None)
 
     def _read(self, path: Path) -> None:
         companions = []  # they may be defined further down, so they are looked up last
@@ -216,6 +212,7 @@ class Vocabulary:
         self._labels[name] = line.label
         for spelling in (*line.synonyms, line.label):
             self._spell(name, spelling)
+            self._translations.add(identity(spelling))
         return name
 
     def _spell(self, name: str, spelling: str) -> None:

@@ -32,8 +32,10 @@ def test_accents_do_not_matter_in_a_search():
 
 
 def test_a_persons_name_is_not_taken_for_a_plural():
-    vocabulary = Vocabulary.load(language="de")
-    assert [vocabulary.name(name) for name in ("Karen", "Caren", "Peter")] == ["karen", "caren", "peter"]
+    spanish = Vocabulary.load(language="es")
+    assert spanish.name("James") == "james"
+    assert "james" not in spanish.spellings("food")
+    assert "mermelada" not in spanish.spellings("James")
 
 
 def test_the_owner_adds_a_language_and_corrects_a_shipped_one(tmp_path):

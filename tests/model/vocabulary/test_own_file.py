@@ -45,7 +45,8 @@ def test_any_word_can_be_blocked(own):
 def test_the_file_may_use_the_owners_language(own):
     vocabulary = own("!Bier\nHund = Wauwau\nKatze > Kartäuser", "de")
     assert vocabulary.blocked == {"beer"}
-    assert (vocabulary.label("dog"), vocabulary.name("Hund")) == ("Wauwau", "dog")
+    assert (vocabulary.label("dog"), vocabulary.name("Hunde")) == ("Wauwau", "dog")
+    assert "wauwau" in vocabulary.spellings("Hunde")
     assert vocabulary.lineage("kartäuser") == ("animal", "cat", "kartäuser")
 
 
