@@ -80,7 +80,7 @@ def exchange(
 
 
 def _copies(image: Image, entry: Entry) -> Tags:
-    """Our words that darktable took from a photo's IPTC keywords, and attached a second time as plain tags."""
+    """Our words that darktable took from a photo's IPTC keywords, and attached again as plain tags."""
     if image.before is not None or "file/iptc" not in entry.seen or not any(map(is_marked, image.now)):
         return frozenset()
     ours = {identity(word) for word in (*entry.written, *entry.former, *entry.rejected)}

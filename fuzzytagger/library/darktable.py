@@ -78,7 +78,7 @@ def read_request(request: bytes) -> Iterator[Image]:
 
 
 def reply_line(reply: Reply) -> bytes:
-    """The id, then the tags to detach after - and those to attach after +, or ! for a failure. Tabs part them."""
+    """Between tabs: the id, each tag to detach after -, and each to attach after +, or ! for a failure."""
     changes = [f"-{'|'.join(tag)}" for tag in sorted(reply.detach)]
     changes += ["!"] if reply.attach is None else [f"+{'|'.join(tag)}" for tag in sorted(reply.attach)]
     return "\t".join([reply.image.id, *changes]).encode() + b"\n"

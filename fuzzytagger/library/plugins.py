@@ -15,11 +15,11 @@ import pluggy
 from fuzzytagger import __version__
 from fuzzytagger.errors import TaggerError
 from fuzzytagger.library import builtin, hookspecs
-from fuzzytagger.metadata.write import check_keyword
+from fuzzytagger.metadata.fields import check_keyword
+from fuzzytagger.model.interface import KeywordModel
 
 if TYPE_CHECKING:
     from fuzzytagger.library.photo import Photo
-    from fuzzytagger.model.interface import KeywordModel
     from fuzzytagger.model.vocabulary.vocabulary import Vocabulary
     from fuzzytagger.settings import Settings
     from fuzzytagger.vision.interface import FeatureSet
@@ -113,6 +113,8 @@ class Plugins:
         with plugin.blamed(f"to make the model {name!r}"):
             model = make(features)
             _as_features(model.features)
+            if model.name != name:  # what it learns is stored under its name
+                raise ValueError(f"it calls itself {model.name!r}")
         return cast("KeywordModel", model if plugin.name == BUILT_IN else Watched(plugin, model))
 
     def suggest(self, path: Path) -> dict[str, float]:
@@ -149,6 +151,8 @@ class Watched:
 
     def __getattr__(self, name: str) -> Any:
         doing = f"in its model's {name}"
+        if not hasattr(KeywordModel, name):  # callers ask whether a model has more than it must
+            return getattr(self._model, name)
         with self._plugin.blamed(doing):
             member = getattr(self._model, name)
         return self._plugin.blamed(doing)(member) if callable(member) else member

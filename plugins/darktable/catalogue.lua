@@ -46,12 +46,23 @@ local function attach(name, image)
   dt.tags.attach(dt.tags.find(name) or dt.tags.create(name), image)
 end
 
+local function gained(tags, before)
+  for tag in pairs(tags) do
+    if not before[tag] then return true end
+  end
+  return false
+end
+
 -- The journal gets the tags that we sent and our changes, so an edit made meanwhile is still seen as one.
 local function apply(state, changes)
   local image, tags = state.image, state.tags
   for sign, name in changes:gmatch("\t([+-])([^\t]+)") do tags[name] = sign == "+" or nil end
   local packed = journal.pack(tags)
-  if packed == state.before and changes == "" then return end
+  if state.before and changes == "" and not gained(tags, journal.unpack(state.before)) then
+    -- The revision stays, so that Ctrl+Z still takes back the owner's detaching and nothing of ours.
+    if packed ~= state.before then journal.put(image.id, state.revision, packed) end
+    return
+  end
   detach(REVISION .. state.revision, image)
   for name in changes:gmatch("\t%+([^\t]+)") do attach(name, image) end
   for name in changes:gmatch("\t%-([^\t]+)") do detach(name, image) end

@@ -1,0 +1,71 @@
+"""A real darktable without a window, with a library of its own."""
+
+import shutil
+import sqlite3
+import subprocess
+from contextlib import closing
+
+from PIL import Image
+
+from fuzzytagger.library.darktable import LINE, lua_string
+
+PRELUDE = f"""
+local dt = require "darktable"
+local function plugin() return {LINE.decode()} end
+local function image(path) return assert(dt.database.import(path)) end
+local function attach(image, name) dt.tags.attach(dt.tags.create(name), image) end
+local function detach(image, name) dt.tags.detach(assert(dt.tags.find(name), name), image) end
+local function known(name)
+  for _, each in ipairs(dt.database) do if each.filename == name then return each end end
+end
+"""
+
+
+class Darktable:
+    def __init__(self, folder, sidecars="on import"):
+        self.folder, self.config, self.sidecars = folder, folder / "config", sidecars
+        self.config.mkdir(parents=True)
+
+    def options(self):
+        return [
+            *("--configdir", self.config, "--cachedir", self.folder / "cache", "--disable-opencl"),
+            *("--library", self.config / "library.db", "--conf", f"write_sidecar_files={self.sidecars}"),
+        ]
+
+    def script(self, lua, ending, **values):
+        """A file that runs `lua` with each of `values` as a local string, and then `ending`."""
+        names = "".join(f"local {name} = {lua_string(str(value))}\n" for name, value in values.items())
+        script = self.folder / "script.lua"
+        script.write_text(
+            f"{PRELUDE}{names}local ok, result = pcall(function()\n{lua}\nend)\n"
+            f'io.stdout:write("<<", ok and "ok" or "failed", tostring(result), ">>")\n'
+            f"io.stdout:flush() {ending}",
+            encoding="utf-8",
+        )
+        return f"dofile({lua_string(str(script))})"
+
+    def run(self, lua, env=None, **values):
+        """What the Lua returns, as text. It runs within an export, which darktable-cli waits for."""
+        Image.new("RGB", (8, 8)).save(unused := self.folder / "unused.jpg")
+        command = [shutil.which("darktable-cli"), unused, self.folder / "out.jpg", "--core", *self.options()]
+        script = self.script(lua, "os.exit(0)", **values)
+        on_export = (
+            'require("darktable").register_event("test", "intermediate-export-image", function() %s end)'
+        )
+        command += ["--luacmd", on_export % script]
+        ran = subprocess.run(command, capture_output=True, text=True, errors="replace", env=env, timeout=600)
+        for lock in self.config.glob("*.lock"):
+            lock.unlink()
+        assert "<<ok" in ran.stdout, ran.stdout + ran.stderr
+        return ran.stdout.partition("<<ok")[2].rpartition(">>")[0]
+
+    def tags(self, path):
+        """A photo's tags in darktable's database, without the internal ones."""
+        with closing(sqlite3.connect(self.config / "library.db", timeout=30)) as database:
+            database.execute("ATTACH ? AS data", [str(self.config / "data.db")])
+            rows = database.execute(
+                "SELECT name FROM images JOIN tagged_images ON imgid = images.id "
+                "JOIN data.tags ON tags.id = tagid WHERE filename = ? AND name NOT LIKE 'darktable|%'",
+                [path.name],
+            )
+            return {name for (name,) in rows}
