@@ -1,6 +1,5 @@
 """What the page asks of the library, as JSON. Photos are named by their ids in the index, never by path."""
 
-import os
 from collections.abc import Iterable
 from dataclasses import asdict
 from pathlib import Path
@@ -11,12 +10,12 @@ from flask import Blueprint, abort, request
 from fuzzytagger.index.entry import Entry
 from fuzzytagger.index.query.parse import OPERATORS, parse, quote
 from fuzzytagger.index.query.tree import Word
+from fuzzytagger.library.explain import unsure
 from fuzzytagger.library.library import Library
-from fuzzytagger.library.photo import Photo
+from fuzzytagger.web.card import Json, card
 from fuzzytagger.web.guard import Guard
 from fuzzytagger.web.history import ACTIONS, History
 
-Json = dict[str, Any]
 T = TypeVar("T")
 
 FIRST_SCREEN = 80  # photos that come with a list of ids, which saves the page a round trip
@@ -43,7 +42,8 @@ class Api:
         query = _given("query", str, "")
         results = self._library.search(query, like=_given("like", str, "").strip() or None, similar=similar)
         hints = [hint.partition(" To search by description")[0] for hint in results.hints]  # it has a button
-        return self._listing(results.ids) | {"hints": hints, "word": self._sole_word(query)}
+        word = self._sole_word(query) if results else None
+        return self._listing(results.ids) | {"hints": hints, "word": word}
 
     def photos(self) -> Json:
         return {"photos": self._cards(_ids())}
@@ -65,8 +65,6 @@ class Api:
         return {"layout": explanation.layout, "words": words}
 
     def unsure(self) -> Json:
-        from fuzzytagger.library.explain import unsure
-
         word = _given("word", str, "").strip()
         entries = (self._library.index.get(path) for path, _ in unsure(self._library, word, UNSURE))
         return self._listing([entry.id for entry in entries if entry]) | {"word": self._word(word)}
@@ -90,13 +88,13 @@ class Api:
         query = quote(_given("word", str, "").strip())
         before = self._library.search(query).ids
         lesson = self._library.retrain()
-        after, rescored = self._library.search(query).ids, lesson.rescored
+        after = self._library.search(query).ids
         had, has, name = set(before), set(after), self._library.vocabulary.name
         return {
             "words": [asdict(word) | {"name": name(word.word)} for word in lesson.words],
             "changed": lesson.changed,
-            "held": rescored.held if rescored else 0,
-            "errors": rescored.writes.errors if rescored else [],
+            "held": lesson.rescored.held,
+            "errors": lesson.rescored.writes.errors,
             "gained": [id for id in after if id not in had],
             "lost": [id for id in before if id not in has],
         }
@@ -128,25 +126,8 @@ class Api:
         return self._word(tree.text) if isinstance(tree, Word) else None
 
     def _cards(self, ids: Iterable[int]) -> list[Json]:
-        vocabulary, cards = self._library.vocabulary, []
-        for entry in self._entries(ids):
-            photo, (folder, file) = Photo.of(entry, vocabulary), os.path.split(entry.path)
-            keywords = [
-                keyword._asdict()
-                | {"name": vocabulary.name(keyword.word), "taught": keyword.word in entry.taught}
-                for keyword in photo.keywords
-            ]
-            rejected = [{"word": word, "name": vocabulary.name(word)} for word in photo.rejected]
-            cards.append(
-                {"id": entry.id, "folder": folder, "file": file, "taken": photo.taken}
-                | {"keywords": keywords, "rejected": rejected, "error": entry.error}
-                | {"offline": photo.offline, "pending": photo.pending}
-                | {
-                    size: self._guard.sign(f"/{size}/{entry.id}/{entry.key}")
-                    for size in ("thumbnail", "large")
-                }
-            )
-        return cards
+        vocabulary = self._library.vocabulary
+        return [card(entry, vocabulary, self._guard) for entry in self._entries(ids)]
 
 
 def _as_query(word: str) -> str:

@@ -9,7 +9,8 @@ from werkzeug.exceptions import HTTPException
 from fuzzytagger.errors import PhotoError, TaggerError, cause_of
 from fuzzytagger.index.query.parse import QueryError
 from fuzzytagger.library.library import Library
-from fuzzytagger.web.api import Api, Json
+from fuzzytagger.web.api import Api
+from fuzzytagger.web.card import Json
 from fuzzytagger.web.guard import Guard, seal
 from fuzzytagger.web.pictures import Pictures
 

@@ -4,31 +4,30 @@
 the owner's, in a hierarchy, or rejected. So each photo's entry is kept as the correction found it.
 """
 
-import itertools
 import threading
 from collections.abc import Callable, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from itertools import count, filterfalse
 from pathlib import Path
 
 from fuzzytagger.errors import TaggerError
 from fuzzytagger.index.entry import Entry
-from fuzzytagger.library import corrections
+from fuzzytagger.library import corrections, rejections
 from fuzzytagger.library.library import Library
 from fuzzytagger.library.report import Report
 from fuzzytagger.library.tagging import correct
 from fuzzytagger.metadata.write import check_keyword
+from fuzzytagger.model.vocabulary.vocabulary import Vocabulary
 
 ACTIONS = {"add": corrections.add, "remove": corrections.remove, "withdraw": corrections.withdraw}
 REMEMBERED = 200_000  # photos, over all steps
-
-Means = Callable[[str], bool]  # whether a text is a spelling of the corrected word
 
 
 class History:
     def __init__(self, library: Library) -> None:
         self._library = library
-        self._steps: dict[int, tuple[str, list[Entry]]] = {}
-        self._numbers = itertools.count(1)
+        self._steps: dict[int, tuple[str, dict[int, Entry]]] = {}
+        self._numbers = count(1)
         self._lock = threading.Lock()
 
     def correct(self, action: str, word: str, paths: Sequence[Path]) -> tuple[int, Report]:
@@ -43,64 +42,67 @@ class History:
 
         with self._lock:
             report = correct(self._library, paths, amend)
-            self._steps[step := next(self._numbers)] = word, list(before.values())
+            self._steps[step := next(self._numbers)] = vocabulary.name(word), before
             while sum(len(entries) for _, entries in self._steps.values()) > REMEMBERED:
                 del self._steps[next(iter(self._steps))]
         return step, report
 
     def undo(self, step: int) -> tuple[list[int], list[str]]:
         """Put one word back as it stood, and no other. Returns the photos' ids and any errors."""
-        library, name = self._library, self._library.vocabulary.name
+        library = self._library
         with self._lock:
             if step not in self._steps:
                 raise TaggerError("That correction can no longer be undone.")
-            word, entries = self._steps[step]
-            before = {entry.id: entry for entry in entries}
+            name, before = self._steps[step]
+            word, now = Corrected(name, library.vocabulary), library.index.by_ids(before)
 
-            def means(text: str) -> bool:
-                return name(text) == name(word)
-
-            def restore(part: Callable[[Entry, Entry, Means], Entry], photos: list[Entry]) -> list[str]:
+            def restore(part: Callable[[Entry, Entry], Entry], entries: list[Entry]) -> list[str]:
                 def amend(entry: Entry) -> Entry:
-                    return part(entry, before[entry.id], means) if entry.id in before else entry
+                    return part(entry, before[entry.id]) if entry.id in before else entry
 
-                return correct(library, [Path(photo.path) for photo in photos], amend).errors
+                return correct(library, [Path(entry.path) for entry in entries], amend).errors
 
-            now = library.index.by_ids(before)
-            reworded = [entry for entry in now if _owned(entry, means) != _owned(before[entry.id], means)]
-            errors = restore(_with_keywords, reworded) + restore(_with_marks, now)
+            reworded = [entry for entry in now if word.owned(entry) != word.owned(before[entry.id])]
+            errors = restore(word.with_keywords, reworded) + restore(word.with_marks, now)
             del self._steps[step]
         return list(before), list(dict.fromkeys(errors))
 
 
-def _owned(entry: Entry, means: Means) -> list[tuple[str, ...]]:
-    return [tuple(keyword) for keyword in entry.owner if means(keyword[-1])]
+@dataclass(frozen=True)
+class Corrected:
+    """One word in all its spellings, and the two steps that put it back as it stood `before`."""
 
+    name: str
+    vocabulary: Vocabulary
 
-def _with_keywords(entry: Entry, before: Entry, means: Means) -> Entry:
-    """First the owner's keywords. A file gains only words that are taught, and loses only rejected ones."""
-    owned = _owned(before, means)
-    words = [keyword[-1] for keyword in owned]
-    leaving = [text for text in entry.owner_words if means(text) and text not in words]
-    return replace(
-        entry,
-        owner=[keyword for keyword in entry.owner if not means(keyword[-1])] + owned,
-        taught=[text for text in entry.taught if not means(text)] + words,
-        rejected=[text for text in entry.rejected if not means(text)] + leaving,
-        pending=True,
-    )
+    def owned(self, entry: Entry) -> list[tuple[str, ...]]:
+        return [tuple(keyword) for keyword in entry.owner if self._spells(keyword[-1])]
 
+    def with_keywords(self, entry: Entry, before: Entry) -> Entry:
+        """First the owner's keywords. A file gains only taught words, and loses only rejected ones."""
+        words = [keyword[-1] for keyword in self.owned(before)]
+        leaving = [keyword[-1] for keyword in self.owned(entry) if keyword[-1] not in words]
+        return replace(
+            entry,
+            owner=[*filterfalse(lambda keyword: self._spells(keyword[-1]), entry.owner), *self.owned(before)],
+            taught=[*filterfalse(self._spells, entry.taught), *words],
+            rejected=[
+                *filterfalse(self._rejects, entry.rejected),
+                *(rejections.kept_as(text, self.vocabulary) for text in leaving),
+            ],
+            pending=True,
+        )
 
-def _with_marks(entry: Entry, before: Entry, means: Means) -> Entry:
-    """Then what was taught and rejected, and the predictions: a word once given is kept more readily."""
+    def with_marks(self, entry: Entry, before: Entry) -> Entry:
+        """Then what was taught and rejected, and the predictions: a word once given is kept more readily."""
+        rejected = [*filterfalse(self._rejects, entry.rejected), *filter(self._rejects, before.rejected)]
+        taught = [*filterfalse(self._spells, entry.taught), *filter(self._spells, before.taught)]
+        return replace(
+            entry, taught=taught, rejected=sorted(rejected), predicted=before.predicted, pending=True
+        )
 
-    def restored(now: Sequence[str], then: Sequence[str]) -> list[str]:
-        return [text for text in now if not means(text)] + [text for text in then if means(text)]
+    def _spells(self, text: str) -> bool:
+        return self.vocabulary.name(text) == self.name
 
-    return replace(
-        entry,
-        taught=restored(entry.taught, before.taught),
-        rejected=sorted(restored(entry.rejected, before.rejected)),
-        predicted=before.predicted,
-        pending=True,
-    )
+    def _rejects(self, rejection: str) -> bool:
+        return rejections.name_of(rejection, self.vocabulary) == self.name

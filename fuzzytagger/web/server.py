@@ -9,8 +9,8 @@ import webbrowser
 from pathlib import Path
 from typing import Self
 
-import waitress
 from flask import Response, request
+from waitress.server import create_server
 
 from fuzzytagger.errors import TaggerError, cause_of
 from fuzzytagger.library.library import Library
@@ -39,7 +39,7 @@ class Server:
         app = create_app(library, guard)
         app.after_request(self._notice_arrival)
         logging.getLogger("waitress.queue").setLevel(logging.ERROR)  # thumbnails do queue
-        self._server = waitress.create_server(
+        self._server = create_server(
             app, sockets=[listener], threads=THREADS, max_request_body_size=REQUEST_BYTES
         )
 

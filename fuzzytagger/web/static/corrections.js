@@ -102,5 +102,5 @@ export function verdict(photo, word, tabindex) {
 
 /** Who gave the word, in a word or two. */
 export function source({ state, score }) {
-  return { owner: "yours", predicted: `model ${Math.round(score * 100)}%`, rejected: "rejected", absent: "not given" }[state];
+  return { owner: "yours", predicted: `model ${score?.toFixed(2)}`, rejected: "rejected", absent: "not given" }[state];
 }

@@ -23,7 +23,7 @@ export function svg(tag, attributes = {}, ...children) {
 /** Replace an element's children. Focus stays on the control with the same `data-key`. */
 export function fill(element, ...children) {
   const key = element.contains(document.activeElement) && document.activeElement.dataset.key;
-  element.replaceChildren(...children.flat(2).filter(present));
+  element.replaceChildren(...children.flat(Infinity).filter(present));
   if (key) element.querySelector(`[data-key="${CSS.escape(key)}"]`)?.focus({ preventScroll: true });
   return element;
 }

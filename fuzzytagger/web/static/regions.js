@@ -4,17 +4,18 @@ import { $, fill, svg } from "./dom.js";
 
 /** Outline one region, and shade the rest. Region 0 is the whole photo. */
 export function drawRegions(layout, chosen) {
-  if (!layout?.length) return fill($("regions"));
+  const drawn = chosen === 0 || Boolean(layout?.flat().includes(chosen));
+  fill($("region-name"), drawn && (chosen ? `Region ${chosen}` : "The whole photo"));
+  if (!drawn) return fill($("regions"));
   const [rows, columns] = [layout.length, layout[0].length];
   const frame = `M0 0H${columns}V${rows}H0Z`;
-  const regions = [...new Set(layout.flat())];
-  const shape = regions.includes(chosen) && chosen > 0 ? outline(layout, chosen) : chosen === 0 && frame;
+  const shape = chosen ? outline(layout, chosen) : frame;
   $("regions").setAttribute("viewBox", `0 0 ${columns} ${rows}`);
   fill(
     $("regions"),
-    shape && svg("path", { class: "shade", d: frame + shape }),
-    shape && svg("path", { class: "halo", d: shape }),
-    shape && svg("path", { class: "chosen", d: shape }),
+    svg("path", { class: "shade", d: frame + shape }),
+    svg("path", { class: "halo", d: shape }),
+    svg("path", { class: "chosen", d: shape }),
   );
 }
 

@@ -21,9 +21,10 @@ export async function teachView({ teach: word, show }) {
   asked = found;
   count();
   const advice = "Mark each photo with a yes or a no, as many as you like, and then retrain.";
+  const spelled = quoted(found.word.word);
   return {
     ...found,
-    title: changed ? `Photos that ${show} ${quoted(word)}` : `Is this ${quoted(word)}?`,
+    title: changed ? `Photos that ${show} ${spelled}` : `Is this ${spelled}?`,
     actions: [tally, button],
     notes: lesson ? [outcome(), tabs(word, changed ? show : undefined)] : found.ids.length > 0 && el("p", { class: "faint" }, advice),
     empty: !found.ids.length && (changed ? message(`No photo ${show} it`) : unknown(word)),
@@ -63,14 +64,15 @@ function chooser() {
 
 function unknown(word) {
   return message(
-    "There is nothing to ask yet",
-    el("p", {}, `Find a few photos that show ${quoted(word)}, select them and add the word. Then come back here.`),
+    "There is nothing to ask",
+    el("p", {}, `If ${quoted(word)} is a new word, find a few photos that show it, select them and add it. Then come back here.`),
     el("a", { class: "button primary", href: link({}) }, "Find photos"),
   );
 }
 
 function tabs(word, shown) {
   const tab = (show, label) => el("a", { href: link({ teach: word, show }), "aria-current": show === shown || undefined }, label);
+  if (!lesson.gained.length && !lesson.lost.length) return null;
   return el(
     "nav",
     { class: "tabs", "aria-label": "After retraining" },
@@ -86,7 +88,11 @@ function outcome() {
   const row = (each) =>
     cells("td", el("bdi", {}, each.word), ...[each.examples, each.rejections, each.gained, each.lost].map(number), each.note);
   const table = el("table", {}, cells("th", "Keyword", "Yes", "No", "Gained", "Lost", "Note"), lesson.words.map(row));
-  const changes = `${counted(lesson.gained.length, "photo")} gained ${quoted(lesson.word)} and ${number(lesson.lost.length)} lost it.`;
+  const [word, gained, lost] = [quoted(asked.word.word), lesson.gained.length, lesson.lost.length];
+  const changes =
+    gained + lost
+      ? `${counted(gained, "photo")} gained ${word} and ${lost ? number(lost) : "none"} lost it.`
+      : `No other photo gained or lost ${word}. More answers may change that.`;
   return el(
     "section",
     { class: "lesson", "aria-label": "What changed" },

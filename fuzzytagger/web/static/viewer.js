@@ -84,7 +84,7 @@ function draw() {
 
   const words = [...specificFirst(shown), ...shown.rejected, ...(grid.word ? [grid.word] : [])];
   for (const { word, name } of words) if (!rows.some((row) => row.name === name)) rows.push({ word, name });
-  chosen ??= grid.word ?? rows[0];
+  chosen ??= grid.word;
   drawWords(shown);
 }
 

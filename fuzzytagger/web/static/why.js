@@ -11,8 +11,8 @@ export async function explain(photo, word) {
   if (shown[0] === photo && shown[1] === word) return;
   if (shown[0]?.id !== photo.id || !word) drawRegions(null);
   const mine = (shown = [photo, word]);
-  if (!word) return fill($("why"));
-  $("why").ariaBusy = true;
+  $("why").ariaBusy = word ? true : null;
+  if (!word) return fill($("why"), el("p", { class: "faint" }, "Choose a keyword to see why it was given, and where."));
   const answer = await call("explain", { id: photo.id, word }).catch((error) => ({ words: [{ verdict: error.message }] }));
   if (shown !== mine) return;
   const { given, verdict, region, reasons = [] } = answer.words[0];

@@ -17,6 +17,7 @@ export async function loadWords() {
   const answer = await call("keywords").catch(() => null); // the search that came before it has said why
   if (!answer) return;
   used = answer.used;
+  $("words").classList.toggle("unused", !used.length);
   known = [...new Set([...used.map(([word]) => word), ...answer.known])];
   drawWords();
 }
