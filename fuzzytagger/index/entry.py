@@ -36,6 +36,7 @@ class Entry:
     seen: Mapping[str, Sequence[str]] = field(default_factory=dict)  # what each field held, for the merge
     written: Sequence[str] = ()  # our words that stand in the file
     former: Sequence[str] = ()  # our words that once did
+    unheard: Sequence[str] = ()  # changes that darktable's catalogue may lack
     pending: bool = False  # the file is behind the index
     undone: bool = False
     foreign: bool = False  # another library wrote its predictions

@@ -2,9 +2,10 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
+from functools import partial
 
 from fuzzytagger.index.entry import Entry
-from fuzzytagger.library import fields, rejections
+from fuzzytagger.library import fields, rejections, saves
 from fuzzytagger.library.fields import RECORD, Holding
 from fuzzytagger.metadata.photo import PhotoFile
 from fuzzytagger.model.vocabulary.vocabulary import Vocabulary
@@ -32,6 +33,10 @@ class Change:
 
 def merge(entry: Entry, photo: PhotoFile, vocabulary: Vocabulary) -> Entry:
     """The entry after taking in whatever the photo's fields and records say now."""
+    return saves.merged(entry, photo, vocabulary, partial(_merge, vocabulary=vocabulary))
+
+
+def _merge(entry: Entry, photo: PhotoFile, vocabulary: Vocabulary) -> Entry:
     marked = fields.marked_words(photo)
     ours = _spellings(entry.written) | marked
     edits = _edits(entry, photo, set(ours))

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from fuzzytagger.errors import PhotoError, cause_of
 from fuzzytagger.index.entry import Entry
-from fuzzytagger.library import fields, rejections
+from fuzzytagger.library import fields, rejections, saves
 from fuzzytagger.library.photo import hierarchy
 from fuzzytagger.metadata.keywords import Edit, Record
 from fuzzytagger.metadata.photo import PhotoFile
@@ -40,6 +40,7 @@ def write_out(
         raise
     except PhotoError as error:
         return replace(entry, error=f"{cause_of(error)}; its keywords are kept in the index")
+    entry = replace(entry, unheard=saves.unheard(entry, photo, fields.snapshot(photo)))
     former = sorted({*entry.former, *entry.written} - set(labels))
     return replace(
         entry, stamp=photo.stamp, seen=fields.snapshot(photo), written=labels, former=former, pending=False
