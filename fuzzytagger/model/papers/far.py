@@ -33,7 +33,7 @@ SHOWN = 5
 @dataclass(frozen=True)
 class FarSettings:
     k: int = 6  # triangles an attribute
-    support: float = 0.005
+    support: float = 0.05
     confidence: float = 0.01
     per_keyword: bool = True  # support is a share of the word's photos; in the paper, of all photos
     longest: int = 5  # terms an antecedent
@@ -51,7 +51,7 @@ class FarSettings:
             raise TaggerError("k must be from 3 to 8, longest from 1 to 10, and limit from 1 to 5,000.")
 
 
-FOR_SIGLIP = FarSettings(support=0.05, confidence=0.1, longest=2, weak=0.5, rarity=0.25)
+FOR_SIGLIP = FarSettings(confidence=0.1, longest=2, weak=0.5, rarity=0.25)
 
 
 class Far(PaperModel):

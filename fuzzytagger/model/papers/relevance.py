@@ -22,6 +22,7 @@ log = logging.getLogger(__name__)
 COMPONENTS = 128  # an embedding is reduced to this many
 SAMPLE = 120_000  # the most regions that c-means sees
 REGIONS_A_BLOB = 8  # a small library has fewer blobs, or each would be one photo's own
+LEAST_TEMPER = 0.15
 SHOWN = 3
 
 
@@ -83,11 +84,14 @@ class Fcmrm(PaperModel):
         words = np.column_stack([truth, ~truth.any(axis=1)])
         model = Relevance.fit(codes[:, 1], words, self.settings.alpha, self.settings.beta, codes[:, 0].sum(0))
         boost = np.maximum(truth.sum(axis=0), 1, dtype=np.float32) ** -self.settings.rarity
-        return {"of_words": model.words, "of_blobs": model.blobs, "boost": boost, "truth": truth}
+        # Equation 3 heeds little but the nearest photo. The fewer are labelled, the more must have a say.
+        temper = np.array(self.settings.temper * max(truth.any(axis=1).mean(), LEAST_TEMPER))
+        tables = {"of_words": model.words, "of_blobs": model.blobs, "truth": truth}
+        return {**tables, "boost": boost, "temper": temper}
 
     def _score(self, learned: State, codes: NDArray[np.float32]) -> NDArray[np.float32]:
         model = Relevance(learned["of_words"], learned["of_blobs"])
-        scores = model.annotate(codes[:, int(self.settings.fuzzy_query)], self.settings.temper)
+        scores = model.annotate(codes[:, int(self.settings.fuzzy_query)], float(learned["temper"]))
         boosted: NDArray[np.float32] = (
             scores[:, :-1] * learned["boost"] * codes[:, 0].any(axis=1, keepdims=True)
         )
@@ -95,7 +99,9 @@ class Fcmrm(PaperModel):
 
     def _reasons(self, photo: Regions, column: int) -> list[Reason]:
         state, query = self._state, self._encode(photo)[:, int(self.settings.fuzzy_query)]
-        posterior = Relevance(state["of_words"], state["of_blobs"]).posterior(query, self.settings.temper)[0]
+        posterior = Relevance(state["of_words"], state["of_blobs"]).posterior(query, float(state["temper"]))[
+            0
+        ]
         has_word = state["truth"][:, column]
         share, parts = float(posterior[has_word].sum()), posterior * has_word
         best = [row for row in np.argsort(-parts)[:SHOWN] if parts[row] > share / 20]

@@ -11,15 +11,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fuzzytagger.fuzzy.pruning import split_gain
-from fuzzytagger.model.evaluation.metrics import f_measure
 from fuzzytagger.model.interface import Examples
 
 FOLDS = 3
 PRECISION = 0.5
 EVIDENCE = 10  # bits of information gain; chance finds a threshold as good for about one word in a thousand
-UNLABELLED = (
-    0.1  # a photo with no keyword at all counts for this much of a mistake: it may well show the word
-)
+UNLABELLED = 0.15  # of a mistake, to give a word to a photo with no keyword at all: it may well be right
 
 
 def folds(examples: Examples) -> NDArray[np.intp]:
@@ -50,7 +47,7 @@ def _days(examples: Examples) -> Sequence[str]:
 
 
 def thresholds(held_out: NDArray[Any], examples: Examples, words: Sequence[str]) -> NDArray[np.float32]:
-    """For each word, the score with the best F on held-out scores (N, W). Infinite if none is good enough."""
+    """For each word, the best threshold on held-out scores (N, W). Infinite if none is good enough."""
     labelled = np.array([bool(positive) for positive in examples.positive])
     unlabelled = max((~labelled).sum(), 1)
     stands_for = max((examples.library_size - labelled.sum()) / unlabelled, 1)
@@ -68,11 +65,12 @@ def thresholds(held_out: NDArray[Any], examples: Examples, words: Sequence[str])
 
 def _threshold(scores: NDArray[Any], truth: NDArray[np.bool_], cost: NDArray[Any]) -> float:
     order = np.argsort(-scores, kind="stable")
-    scores, hits = scores[order], np.cumsum(truth[order])
+    scores, hits, given = scores[order], np.cumsum(truth[order]), np.arange(1, len(order) + 1)
     precision = hits / np.cumsum(cost[order])
-    gain = split_gain(hits, np.arange(1, len(hits) + 1), hits[-1], len(hits))
+    gain = split_gain(hits, given, hits[-1], len(hits))
     sound = (precision >= PRECISION) & (gain >= EVIDENCE) & (np.diff(scores, append=scores[-1]) < 0)
     if not sound.any():
         return np.inf
-    last = np.where(sound, f_measure(precision, hits / hits[-1]), 0).argmax()
+    # Recall² / photos given ranks thresholds as precision × recall does, however few photos are labelled.
+    last = np.where(sound, hits**2 / given, 0).argmax()
     return float(scores[last] + scores[last + 1]) / 2
