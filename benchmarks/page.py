@@ -52,8 +52,8 @@ def give_files(library, query, folder):
         Image.fromarray(sample()) for sample in (data.chelsea, data.coffee, data.astronaut, data.rocket)
     ]
     with library.index.writing():
-        for entry in library.index.by_ids(library.search(query, limit=REAL).ids):
-            path, image = folder / f"{entry.id}.jpg", samples[entry.id % len(samples)]
+        for number, entry in enumerate(library.index.by_ids(library.search(query, limit=REAL).ids)):
+            path, image = folder / f"{entry.id}.jpg", samples[number % len(samples)]
             image.resize((800 + entry.id % 101, 600 + entry.id % 97)).save(path)
             library.index.put(replace(entry, path=str(path), fingerprint=read(path).fingerprint))
 

@@ -17,7 +17,7 @@ export async function call(name, body = {}) {
     "Content-Type": "application/json",
   };
   const response = await fetch(`/api/${name}`, { method: "POST", headers, body: JSON.stringify(body) }).catch(() => {
-    throw new Error("fuzzytagger has stopped. Run `tagger review` again.");
+    throw new Error("The page’s server has stopped. Start it again in the terminal.");
   });
   const answer = await response.json().catch(() => ({ error: response.statusText }));
   if (!response.ok) throw Object.assign(new Error(answer.error), { position: answer.position, status: response.status });

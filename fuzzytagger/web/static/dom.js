@@ -29,6 +29,9 @@ export function fill(element, ...children) {
 }
 
 export const icon = (name) => svg("svg", { "aria-hidden": true }, svg("use", { href: `#i-${name}` }));
+
+/** A sentence of ours, in which backticks mark a command. */
+export const prose = (text) => text.split("`").map((part, at) => (at % 2 ? el("code", {}, part) : part));
 export const note = (text) => el("p", { class: "note" }, text);
 export const number = (count) => count.toLocaleString("en");
 export const counted = (count, noun) => `${number(count)} ${noun}${count === 1 ? "" : "s"}`;

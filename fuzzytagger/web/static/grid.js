@@ -119,8 +119,8 @@ class Grid extends EventTarget {
     const pitch = height + caption + gap;
     const whole = Math.ceil(this.ids.length / columns) * pitch;
     const tall = Math.min(whole, TALLEST);
-    const speed = whole > tall ? (whole - innerHeight) / (tall - innerHeight) : 1;
-    const shift = clamp(-top * (speed - 1), 0, whole - tall);
+    const speed = 1 + (whole - tall) / Math.max(1, document.documentElement.scrollHeight - innerHeight);
+    const shift = scrollY * (speed - 1);
     return { columns, width, height, gap, pitch, tall, top, shift, speed };
   }
 

@@ -1,7 +1,7 @@
 // From the address to what is shown.
 
 import { acceptToken } from "./api.js";
-import { $, el, fill, message } from "./dom.js";
+import { $, el, fill, message, prose } from "./dom.js";
 import { grid } from "./grid.js";
 import "./keys.js";
 import { forgetPhotos, remember } from "./photos.js";
@@ -46,7 +46,7 @@ async function showView(place) {
 
 function failure(error) {
   const title = error.status === 401 ? "This page is locked" : "That did not work";
-  return { empty: message(title, el("p", {}, error.message)) };
+  return { empty: message(title, el("p", {}, prose(error.message))) };
 }
 
 async function show(again) {

@@ -1,7 +1,7 @@
 // The view of a search's results.
 
 import { call } from "./api.js";
-import { $, counted, el, icon, message, note, onSubmit, quoted } from "./dom.js";
+import { $, counted, el, icon, message, note, onSubmit, prose, quoted } from "./dom.js";
 import { load, photo } from "./photos.js";
 import { go, link, route } from "./route.js";
 
@@ -46,7 +46,7 @@ function nothing(query, like, hints) {
 }
 
 function welcome() {
-  return message("No photos yet", el("p", {}, "Run ", el("code", {}, "tagger tag ~/Pictures"), " in a terminal, then reload this page."));
+  return message("No photos yet", el("p", {}, prose("Run `tagger tag ~/Pictures` in a terminal, then reload this page.")));
 }
 
 function submit() {

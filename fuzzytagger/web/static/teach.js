@@ -2,7 +2,7 @@
 
 import { call } from "./api.js";
 import { inTurn } from "./corrections.js";
-import { counted, el, fill, message, note, number, onSubmit, quoted } from "./dom.js";
+import { counted, el, fill, message, note, number, onSubmit, prose, quoted } from "./dom.js";
 import { forgetPhotos, onPhotos, photo, standing } from "./photos.js";
 import { go, link, route } from "./route.js";
 import { dismiss, toast } from "./toast.js";
@@ -93,12 +93,13 @@ function outcome() {
     gained + lost
       ? `${counted(gained, "photo")} gained ${word} and ${lost ? number(lost) : "none"} lost it.`
       : `No other photo gained or lost ${word}. More answers may change that.`;
+  const held = `The new keywords of ${counted(lesson.held, "photo")} are in the index alone. \`tagger tag\` writes them into the files.`;
   return el(
     "section",
     { class: "lesson", "aria-label": "What changed" },
     el("p", {}, el("strong", {}, "Retrained. "), changes),
     own?.note && el("p", { class: "faint" }, `${own.word}: ${own.note}`),
-    lesson.held > 0 && note(`The new keywords of ${counted(lesson.held, "photo")} are in the index alone. \`tagger tag\` writes them into the files.`),
+    lesson.held > 0 && note(prose(held)),
     lesson.errors.slice(0, 3).map(note),
     el("details", {}, el("summary", {}, `All keywords: ${counted(lesson.changed, "photo")} changed`), table),
   );

@@ -1,7 +1,7 @@
 // The explanation of one word in one photo.
 
 import { call } from "./api.js";
-import { $, el, fill, quoted } from "./dom.js";
+import { $, el, fill, prose, quoted } from "./dom.js";
 import { drawRegions } from "./regions.js";
 import { link, route } from "./route.js";
 
@@ -22,7 +22,7 @@ export async function explain(photo, word) {
   fill(
     $("why"),
     el("h3", {}, given === false ? "Why not " : "Why ", el("bdi", {}, quoted(word))),
-    el("p", {}, verdict),
+    el("p", {}, prose(verdict)),
     el("ul", {}, reasons.map((each) => reason(each, point))),
     el("a", { href: link({ teach: word }) }, `Teach ${quoted(word)}`),
   );
