@@ -84,7 +84,7 @@ def _copies(image: Image, entry: Entry) -> Tags:
     if image.before is not None or "file/iptc" not in entry.seen or not any(map(is_marked, image.now)):
         return frozenset()
     ours = {identity(word) for word in (*entry.written, *entry.former, *entry.rejected)}
-    ours |= _words(filter(is_marked, image.now))
+    ours |= {_word(tag) for tag in image.now if is_marked(tag)}
     ours -= _words(entry.owner)
     return frozenset(tag for tag in image.now if len(tag) == 1 and identity(tag[0]) in ours)
 

@@ -163,9 +163,9 @@ class Watched:
             shape = len(regions.vectors), len(words)
             if degrees.shape != shape or not ((degrees >= 0) & (degrees <= 1)).all():
                 raise ValueError(f"it must return numbers from 0 to 1, of the shape {shape}")
-            for column in degrees.any(axis=0).nonzero()[0]:
+            for word in words:
                 try:
-                    check_keyword(words[column])
+                    check_keyword(word)
                 except TaggerError as error:
                     raise ValueError(error) from None
             return degrees

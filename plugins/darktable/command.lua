@@ -37,8 +37,11 @@ function command.run(arguments, run)
   if not (exists(installed.tagger) or WINDOWS and exists(installed.tagger .. ".exe")) then
     error(("tagger is no longer at %s. Run `tagger plugin install darktable` again."):format(installed.tagger), 0)
   end
-  local stem, files = ("%s/run-%x."):format(installed.folder, math.random(0)), {}
-  for _, name in ipairs {"input", "output", "errors", "stop"} do files[name] = stem .. name end
+  local files = {}
+  for _, name in ipairs {"input", "output", "errors", "stop"} do
+    files[name] = installed.folder .. "/run." .. name
+    os.remove(files[name]) -- left over if darktable quit during a run
+  end
   write(files.input, run.input or "")
   write(files.output, "")
   if run.stopped then arguments = arguments .. " --until " .. quoted(files.stop) end
