@@ -34,7 +34,7 @@ class Labels:
 
 
 class Teaching:
-    """All that the owner has said. A word goes by its name, or outside the vocabulary by its usual spelling."""
+    """All that the owner has said. A word outside the vocabulary goes by its commonest spelling."""
 
     def __init__(self, library: Library) -> None:
         self._index, vocabulary = library.index, library.vocabulary

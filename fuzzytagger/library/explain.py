@@ -65,7 +65,7 @@ def unsure(library: Library, word: str, count: int) -> list[tuple[Path, float]]:
     wholes, chosen = unit(regions.vectors[:, 0]), dict[int, Path]()
     for row in np.argsort(np.abs(degrees - KEPT), kind="stable").tolist():
         if len(chosen) < count and not (wholes[list(chosen)] @ wholes[row] > TWINS).any():
-            chosen |= {row: path for path in _paths(library, keys[row])[:1]}
+            chosen.update(zip([row], _paths(library, keys[row]), strict=False))
     return [(path, float(degrees[row])) for row, path in chosen.items()]
 
 
@@ -166,9 +166,10 @@ def _decided(library: Library, name: str) -> dict[str, bool]:
 
 
 def _candidates(library: Library, predictor: Predictor, name: str) -> list[str]:
-    """Undecided photos: those that have the word least surely, then others, the most like those with it first."""
+    """Undecided photos: those that have the word least surely, then those most like the ones with it."""
     decided = _decided(library, name)
-    query = "SELECT key FROM keywords JOIN photos USING (id) WHERE folded = ? AND state = 'present' ORDER BY degree"
+    query = """SELECT key FROM keywords JOIN photos USING (id)
+        WHERE folded = ? AND state = 'present' ORDER BY degree"""
     having = [
         key for (key,) in library.index.cache.sql.execute(query, (fold(name),)) if key in predictor.vectors
     ]

@@ -22,10 +22,13 @@ TERMS = ("day one", "likeness", "regions", "ridge", "fcmrm", "far")
 DAY_ONE, LIKENESS, REGIONS, RIDGE, FCMRM, FAR = range(len(TERMS))
 
 SLOPE = 20  # log odds for each unit of likeness
-SPARSE = SLOPE * np.array([0.01, 0.7, 0.3, 0, 0.05, 0.05], np.float32)
-THOROUGH = np.array([0.4, 2, 4, 6, 1, 0.5], np.float32)  # where fitting starts from, and is drawn back to
-KINSHIP = 0.7  # a photo needs this share of the likeness that a word's examples have to one another,
-MARGIN = 0.13  # and with five examples this much more; more examples need less
+SPARSE = SLOPE * np.array([0.01, 0.8, 0.2, 0, 0.05, 0.08], np.float32)
+THOROUGH = np.array([0.4, 1, 5, 7, 1.5, 0.6], np.float32)  # where fitting starts from, and is drawn back to
+KINSHIP = 0.75  # a photo needs this share of the likeness that a word's examples have to one another,
+MARGINS = (-0.02, 0.135)  # and this much more, since a stranger is likelier to come close in a large library:
+RARITIES = (5, 1000)  # photos for each example
+CONFIRMED = 0.1  # and this much more where the examples only confirm day one
+BALANCE = 1.5  # examples that count against each rejection in moving a threshold
 PAIRS = 200_000  # of a photo and a word that it lacks, drawn for fitting
 
 
@@ -46,18 +49,27 @@ class Blend:
         return sigmoid(np.minimum(self.evidence(terms), ceiling)) * self.used
 
 
-def sparse_offset(scores: Floats, likeness: float, shares: Floats, rejected: Floats) -> float:
-    """From the held-out scores of a word's examples, their mean likeness and the scores of its rejections.
+def sparse_offset(sample: Sample, word: int, terms: Floats, given: Flags) -> float:
+    """From a word's held-out terms (terms, N), and where day one gives it (N,).
 
-    The threshold starts near the examples' mean. Rejections then move it to where it best parts them from
-    the examples, and an example counts in that only as far as there is a rejection to balance it.
+    The threshold starts near the mean of its examples. Rejections then move it to where it best parts them
+    from the examples, and an example counts in that only as far as there is a rejection to balance it.
     """
-    count = float(shares.sum())
-    margin = MARGIN * min((5 / count) ** 0.3, 1.15) - (1 - KINSHIP) * likeness
-    start = -(float(scores @ shares) / count + SLOPE * margin)
-    weights = np.concatenate([shares * min(1, 1.2 * len(rejected) / count), np.ones(len(rejected))])
-    truth = np.arange(len(weights)) < len(scores)
-    return _offset(np.concatenate([scores, rejected]), truth, weights, start, spread=0.8)
+    positive, negative = sample.positive[:, word], sample.negative[:, word]
+    shares, scores = sample.shares(positive)[positive], SPARSE @ terms
+    count, likeness = shares.sum(), np.average(terms[LIKENESS, positive], weights=shares)
+    spread = np.sqrt(np.average((terms[LIKENESS, positive] - likeness) ** 2, weights=shares))
+    margin = np.interp(np.log(sample.library_size / count), np.log(RARITIES), MARGINS)
+    needed = max(
+        KINSHIP * likeness + margin + CONFIRMED * np.average(given[positive], weights=shares),
+        likeness - 0.06 - 0.6 * spread,  # examples that are all very alike ask for the same of others
+        0.06 + 0.2 / np.sqrt(count),  # what an unrelated photo may reach by chance
+    )
+    start = -float(np.average(scores[positive], weights=shares) + SLOPE * (needed - likeness))
+    rejections = sample.shares(negative)[negative]
+    weights = np.concatenate([shares * min(1, BALANCE * rejections.sum() / count), rejections])
+    truth = np.arange(len(weights)) < len(shares)
+    return _offset(np.concatenate([scores[positive], scores[negative]]), truth, weights, start, spread=0.8)
 
 
 def fit_thorough(sample: Sample, terms: Floats, words: Flags) -> tuple[Floats, Floats]:
@@ -82,7 +94,7 @@ def fit_thorough(sample: Sample, terms: Floats, words: Flags) -> tuple[Floats, F
         total = weight @ np.logaddexp(0, np.where(y, -odds, odds)) + pull @ away**2 / 2
         return total, table @ (weight * (sigmoid(odds) - y)) + pull * away
 
-    bounds = [(0, None)] * len(TERMS) + [(None, None)] * 2  # no term speaks against the word that it is for
+    bounds = [*((least, None) for least in THOROUGH / 3), (None, None), (None, None)]
     values = minimize(loss, start, jac=True, method="L-BFGS-B", bounds=bounds).x
     blend = values[: len(TERMS)].astype(np.float32)
     starts = values[-2] * rarity + values[-1] - values @ centre

@@ -1,4 +1,4 @@
-"""FAR: pruned rules from what day one sees in a photo to a word that goes with it, or that the owner rejects."""
+"""FAR: pruned rules from what day one sees in a photo to a word that goes with it, or does not."""
 
 from __future__ import annotations
 
@@ -21,7 +21,7 @@ CANDIDATES = 20  # for each word and length of antecedent
 DOUBT = 1.0  # counter-examples that every rule is taken to have, so that few photos make no certainty
 TOLERATED = 2  # photos for each rejection
 VETO_CONFIDENCE = 0.8
-VETO_SUPPORT = 2.0  # rejected photos, each counting as far as it fits the rule
+VETO_SUPPORT = 2.5  # rejected photos, each counting as far as it fits the rule
 
 
 @dataclass(frozen=True)
@@ -77,7 +77,7 @@ def adding(sample: Sample, names: Mapping[str, int], degrees: Floats) -> tuple[C
 
 
 def vetoing(sample: Sample, names: Mapping[str, int], degrees: Floats, given: Flags, words: Flags) -> Context:
-    """Rules for the scenes in which each of `words` gets rejected, among the photos that are `given` it (N, W)."""
+    """Rules for the scenes in which each of `words` gets rejected, among the photos `given` it (N, W)."""
     # A word that was left alone may only have been overlooked, so few such photos speak against a rule.
     left = given & ~sample.positive & ~sample.negative
     left &= left.cumsum(axis=0) <= TOLERATED * sample.negative.sum(axis=0)

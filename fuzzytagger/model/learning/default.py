@@ -78,7 +78,7 @@ class DefaultModel:
     def restore(self, state: dict[str, NDArray[Any]]) -> None:
         if state and state["format"] != FORMAT:
             raise TaggerError(
-                "The trained model was made by another version of fuzzytagger; `tagger retrain` makes a new one."
+                "Another version of fuzzytagger trained the model; `tagger retrain` makes a new one."
             )
         self.verdicts = {word: Verdict[name] for word, name in state["verdicts"].tolist()} if state else {}
         self.tutored = Tutored(self.day_one, unflatten(Learned, state)) if "words" in state else None

@@ -22,6 +22,8 @@ CONTRAST = 50  # labelled photos without a word, before their lack of it says an
 MANY = 30  # examples, before a taught word may turn out to be thorough
 JUDGED = 5  # held-out photos that a change must touch before it can be called worse
 RANKING = 0.8  # the least area under the ROC curve
+COHERENCE = 0.06  # the least likeness among the examples of a word that the pixels tell
+CHANCE = 0.23  # k photos drawn at random seldom reach this over k - 1
 LOOK_ALIKE = 0.8  # the likeness within a burst
 NEVER = -100.0  # an offset or a floor that no photo reaches, or misses
 
@@ -63,16 +65,14 @@ def judge(sample: Sample, terms: Floats, points: Floats, given: Flags) -> tuple[
             blend.weights[LIKENESS, word] = SPARSE.sum()
             blend.offsets[word] = -SPARSE.sum() * LOOK_ALIKE * KINSHIP
         elif len(rows):
-            share = shares[rows, word]
-            likeness = float(np.average(terms[LIKENESS, rows, word], weights=share))
             if not thorough[word]:
-                scores = SPARSE @ terms[:, :, word]
                 blend.weights[:, word] = SPARSE
-                blend.offsets[word] = sparse_offset(
-                    scores[rows], likeness, share, scores[sample.negative[:, word]]
-                )
+                blend.offsets[word] = sparse_offset(sample, word, terms[:, :, word], given[:, word])
             elif not sample.known[word]:
-                blend.floors[word] = KINSHIP * likeness  # the only other dogs may be unlabelled ones
+                # The library's other dogs may all be unlabelled, and so have had little say in the weights.
+                blend.floors[word] = KINSHIP * np.average(
+                    terms[LIKENESS, rows, word], weights=shares[rows, word]
+                )
         if verdict is Verdict.LEARNED and thorough[word] and not _parts(sample, word, evidence[:, word]):
             verdict = Verdict.UNPREDICTABLE
         verdicts.append(verdict)
@@ -122,7 +122,7 @@ def _cohere(likeness: Floats, apart: Flags, groups: Rows | Names) -> bool:
     pairs = apart / np.bincount(member)[member]
     sums, counts = np.bincount(member, (likeness * pairs).sum(axis=1)), np.bincount(member, pairs.sum(axis=1))
     means = sums[counts > 0] / counts[counts > 0]
-    return len(means) > 1 and bool(np.median(means) >= 0.06 + 0.6 / len(means))
+    return len(means) > 1 and bool(np.median(means) >= max(COHERENCE, 0.02 + CHANCE / (len(means) - 1)))
 
 
 def _parts(sample: Sample, word: int, evidence: Floats) -> bool:

@@ -16,7 +16,7 @@ from fuzzytagger.model.learning.context import Context, presence
 from fuzzytagger.model.learning.likeness import Prototypes
 from fuzzytagger.model.learning.relevance import OwnRelevance
 from fuzzytagger.model.learning.ridge import Ridge
-from fuzzytagger.model.learning.space import Space, View, count_blobs
+from fuzzytagger.model.learning.space import Space, View, blob_shares
 from fuzzytagger.model.learning.veto import Veto
 from fuzzytagger.vision.regions import Regions, unit
 
@@ -51,6 +51,7 @@ class Opinion:
     view: View
     likeness: Floats  # (N, J)
     terms: Floats  # (terms, N, W)
+    degrees: Floats  # (N, W): day one's or the blend's, before any veto
     rejections: Floats  # (N, W): the veto by likeness
     rules: Floats  # (N, W): the veto by rules
 
@@ -72,25 +73,28 @@ class Tutored:
     def opinion(self, regions: Regions) -> Opinion:
         learned, memberships = self.learned, self.day_one.memberships(regions)
         degrees, count = self.day_one.degrees_from(memberships, regions), len(learned.words)
-        blobs = pick(count_blobs(memberships), self._blobs)
+        blobs = pick(blob_shares(memberships), self._blobs)
         view = learned.space.view(unit(regions.vectors), blobs, degrees)
         likeness = view.points @ learned.points.T
-        terms = [
-            logit(pick(degrees, self._known)) * (self._known >= 0),
-            learned.wholes.term(view.points[:, None]),
-            learned.regions.term(view.regions),
-            learned.ridge.term(likeness),
-            learned.relevance.term(learned.space, view),
-            learned.adding.term(degrees, count, self.seen),
-        ]
-        vetoes = learned.veto.term(likeness, count), learned.vetoing.term(degrees, count, self.seen)
-        return Opinion(view, likeness, np.stack(terms), *vetoes)
+        first, twins = pick(degrees, self._known), view.twins(likeness)
+        terms = np.stack(
+            [
+                logit(first) * (self._known >= 0),
+                learned.wholes.term(view.points[:, None]),
+                learned.regions.term(view.regions),
+                learned.ridge.term(likeness, twins),
+                learned.relevance.term(learned.space, view, twins),
+                learned.adding.term(degrees, count, self.seen),
+            ]
+        )
+        joined = np.maximum(first, learned.blend.degrees(terms))
+        vetoes = learned.veto.term(likeness, joined), learned.vetoing.term(degrees, count, self.seen)
+        return Opinion(view, likeness, terms, joined, *vetoes)
 
     def degrees(self, opinion: Opinion) -> Floats:
         """(Day one or the learned blend) and not vetoed, with fuzzy logic's maximum and product."""
         degrees = self._widen(opinion.view.degrees, 0)
-        learned = self.learned.blend.degrees(opinion.terms)
-        degrees[:, self.columns] = np.maximum(degrees[:, self.columns], learned)
+        degrees[:, self.columns] = opinion.degrees
         degrees[~opinion.view.regions.any(axis=(1, 2))] = 0  # a blank frame
         return degrees * (1 - self.falls(opinion))
 

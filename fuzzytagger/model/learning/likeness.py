@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from fuzzytagger.model.learning.arrays import Floats
+from fuzzytagger.vision.regions import unit
 
 if TYPE_CHECKING:
     from fuzzytagger.model.learning.sample import Sample
@@ -18,14 +20,24 @@ class Prototypes:
     means: Floats  # (W, D)
 
     @classmethod
-    def fit(cls, sample: Sample, parts: Floats, focus: Floats | None = None) -> tuple[Prototypes, Floats]:
-        """The prototypes, and each photo's held-out term (N, W), from the photos' parts (N, R, D).
+    def of_photos(cls, sample: Sample, points: Floats) -> tuple[Prototypes, Floats]:
+        """The means of the examples' points (N, D), and each photo's held-out term (N, W)."""
+        return cls._fit(sample, points[:, None], np.ones((sample.positive.sum(), 1), np.float32), np.asarray)
 
-        `focus` (examples, R) weighs the parts of each example, word by word. By default the first is all.
+    @classmethod
+    def of_regions(cls, sample: Sample, regions: Floats, focus: Floats) -> tuple[Prototypes, Floats]:
+        """The same for regions (N, R, D). `focus` (examples, R) weighs each example's regions, word by word.
+
+        Regions of one thing differ more than photos of it do, so only the direction of their mean is kept.
         """
+        return cls._fit(sample, regions, focus, unit)
+
+    @classmethod
+    def _fit(
+        cls, sample: Sample, parts: Floats, focus: Floats, scale: Callable[[Floats], Floats]
+    ) -> tuple[Prototypes, Floats]:
         shares = sample.shares(sample.positive)
         words, photos = np.nonzero(sample.positive.T)
-        focus = np.eye(parts.shape[1], dtype=np.float32)[np.zeros_like(photos)] if focus is None else focus
         means = np.zeros((len(sample.words), parts.shape[-1]), np.float32)
         apart = []
         for word in np.unique(words):
@@ -34,10 +46,10 @@ class Prototypes:
             bursts, member = np.unique(sample.bursts[rows], return_inverse=True)
             sums = np.zeros((len(bursts), parts.shape[-1]), np.float32)
             np.add.at(sums, member, examples)
-            means[word] = sums.mean(axis=0)
+            means[word] = scale(sums.mean(axis=0))
             touched = np.flatnonzero(np.isin(sample.bursts, bursts))
             others = (sums.sum(axis=0) - sums) / max(len(bursts) - 1, 1)
-            others = others[np.searchsorted(bursts, sample.bursts[touched])]
+            others = scale(others)[np.searchsorted(bursts, sample.bursts[touched])]
             apart.append((touched, word, np.einsum("nrd,nd->nr", parts[touched], others).max(axis=1)))
         prototypes = cls(means)
         held_out = prototypes.term(parts)

@@ -72,7 +72,9 @@ def _taught(tutored: Tutored, opinion: Opinion, word: int) -> Iterator[Reason]:
             "examples", f"photos like it {side} the word", weights[RIDGE], None, _photos(tutored, pulls)
         )
     if counted[FCMRM]:
-        posterior = learned.relevance.posterior(learned.space, opinion.view)[0]
+        posterior = learned.relevance.posterior(
+            learned.space, opinion.view, opinion.view.twins(opinion.likeness)
+        )[0]
         text = f"of your photos with the same blobs, {terms[FCMRM] ** 2:.0%} have the word"
         yield Reason("blob", text, weights[FCMRM], None, _photos(tutored, posterior * examples))
     if counted[FAR] and weights[FAR] > 0:

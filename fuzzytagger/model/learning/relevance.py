@@ -1,4 +1,4 @@
-"""FCMRM over the owner's photos, with day one's blobs and fuzzy c-means blobs of the library's own regions."""
+"""FCMRM over the owner's photos, with day one's blobs and fuzzy c-means blobs of their own regions."""
 
 from __future__ import annotations
 
@@ -9,8 +9,8 @@ import numpy as np
 
 from fuzzytagger.fuzzy.cmeans import Collapse, cmeans, memberships
 from fuzzytagger.fuzzy.relevance import Relevance, softmax
-from fuzzytagger.model.learning.arrays import Floats
-from fuzzytagger.model.learning.space import Space, View, count_blobs
+from fuzzytagger.model.learning.arrays import Flags, Floats
+from fuzzytagger.model.learning.space import Space, View, blob_shares
 from fuzzytagger.vision.regions import unit
 
 if TYPE_CHECKING:
@@ -18,9 +18,9 @@ if TYPE_CHECKING:
 
 MOST_BLOBS = 400
 PHOTOS_PER_BLOB = 3
-FUZZIFIER = 1.15
+FUZZIFIER = 1.07
 SMOOTHING = 0.1  # the paper's β
-DRAWS = 5  # regions are not independent: all of a photo's count as this many, for each kind of blob
+DRAWS = 3  # regions are not independent: all of a photo's count as this many, for each kind of blob
 
 
 @dataclass(frozen=True)
@@ -43,21 +43,23 @@ class OwnRelevance:
         posterior = softmax(sample.without_own_burst(DRAWS * counts @ of_blobs.T, -1e9))
         return fitted, np.sqrt(posterior @ fitted.relevance.words)
 
-    def posterior(self, space: Space, view: View) -> Floats:
-        """(N, J): how well each training photo accounts for a photo's blobs."""
-        return self.relevance.posterior(_counts(self.centroids, space, view), DRAWS)
+    def posterior(self, space: Space, view: View, twins: Flags) -> Floats:
+        """(N, J): how well each training photo accounts for the blobs of a photo other than itself."""
+        logarithms = DRAWS * _counts(self.centroids, space, view) @ self.relevance.blobs.T
+        logarithms[twins] = -1e9
+        return softmax(logarithms)
 
-    def term(self, space: Space, view: View) -> Floats:
+    def term(self, space: Space, view: View, twins: Flags) -> Floats:
         """(N, W): the root of P(word | blobs)."""
-        return np.sqrt(self.posterior(space, view) @ self.relevance.words)
+        return np.asarray(np.sqrt(self.posterior(space, view, twins) @ self.relevance.words))
 
 
 def _points(space: Space, view: View) -> Floats:
-    flat = view.regions.reshape(-1, view.regions.shape[-1]) @ space.axes
+    flat = view.regions.reshape(-1, view.regions.shape[-1]) @ space.regions.axes
     return unit(flat).reshape(*view.regions.shape[:2], -1)
 
 
 def _counts(centroids: Floats, space: Space, view: View) -> Floats:
     points = _points(space, view)
     own = memberships(points, centroids, FUZZIFIER) * points.any(axis=-1, keepdims=True)
-    return np.hstack([count_blobs(own), view.blobs])
+    return np.hstack([blob_shares(own), view.blobs])

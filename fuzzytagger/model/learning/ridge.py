@@ -6,20 +6,22 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 import numpy as np
+from numpy.typing import NDArray
 
-from fuzzytagger.model.learning.arrays import Floats
+from fuzzytagger.model.learning.arrays import Flags, Floats
 
 if TYPE_CHECKING:
     from fuzzytagger.model.learning.sample import Sample
 
-SHARPNESS = 1.5
-PENALTY = 0.15
+SHARPNESS = 2.0
+PENALTY = 0.1
 
 
 @dataclass(frozen=True)
 class Ridge:
     coefficients: Floats  # (J, W), or (0, W) if no word has use for it
     means: Floats  # (W,)
+    silenced: NDArray[np.float16]  # (J, W): how far a training photo's lack of a word lowers its own estimate
 
     @classmethod
     def fit(cls, sample: Sample, likeness: Floats) -> tuple[Ridge, Floats]:
@@ -36,16 +38,24 @@ class Ridge:
         errors = coefficients / np.einsum("ij,ij->j", root, root)[:, None]
         for rows in sample.shared:
             errors[rows] = np.linalg.solve(root[:, rows].T @ root[:, rows], coefficients[rows])
-        return cls(coefficients, means), _straighten(targets - errors)
+        silenced = np.maximum(PENALTY * coefficients - errors, 0) * ~(sample.positive | sample.negative)
+        return cls(coefficients, means, silenced.astype(np.float16)), _straighten(targets - errors)
 
     @classmethod
     def unused(cls, sample: Sample) -> tuple[Ridge, Floats]:
         zeros = np.zeros(sample.positive.shape, np.float32)
-        return cls(zeros[:0], zeros[0]), zeros
+        return cls(zeros[:0], zeros[0], zeros[:0].astype(np.float16)), zeros
 
-    def term(self, likeness: Floats) -> Floats:
-        """(N, W), from the likeness to each training photo (N, J)."""
-        return _straighten(_kernel(likeness[:, : len(self.coefficients)]) @ self.coefficients + self.means)
+    def term(self, likeness: Floats, twins: Flags) -> Floats:
+        """(N, W), from the likeness to each training photo (N, J).
+
+        That a photo was trained on without a word must not keep the word from that very photo.
+        """
+        likeness = likeness[:, : len(self.coefficients)]
+        estimates = _kernel(likeness) @ self.coefficients + self.means
+        for photo in np.flatnonzero(twins[:, : len(self.coefficients)].any(axis=1)):
+            estimates[photo] += self.silenced[likeness[photo].argmax()]
+        return _straighten(estimates)
 
     def pulls(self, likeness: Floats, word: int) -> Floats:
         """(N, J): what each training photo adds to a word's estimate, beyond what an unrelated one would."""

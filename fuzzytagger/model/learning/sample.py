@@ -43,6 +43,7 @@ class Sample:
     negative: Flags  # (N, W)
     taught: Flags  # (W,)
     known: Flags  # (W,): in the vocabulary
+    library_size: int
 
     @classmethod
     def of(
@@ -73,6 +74,7 @@ class Sample:
             table(examples.negative) & ~positive,
             np.array([word in taught for word in words], bool),
             np.array([word in vocabulary for word in words], bool),
+            max(examples.library_size, len(examples.positive)),
         )
 
     def __len__(self) -> int:

@@ -16,7 +16,7 @@ from fuzzytagger.model.learning.likeness import Prototypes
 from fuzzytagger.model.learning.relevance import OwnRelevance
 from fuzzytagger.model.learning.ridge import Ridge
 from fuzzytagger.model.learning.sample import Sample, screen
-from fuzzytagger.model.learning.space import Space, View, count_blobs
+from fuzzytagger.model.learning.space import Space, View, blob_shares
 from fuzzytagger.model.learning.verdict import Verdict
 from fuzzytagger.model.learning.veto import Veto
 from fuzzytagger.vision.regions import unit
@@ -44,8 +44,8 @@ def train(
     first = pick(view.degrees, columns_of(sample.words, seen))
     likeness = view.points @ view.points.T
 
-    wholes, of_wholes = Prototypes.fit(sample, view.points[:, None])
-    regions, of_regions = Prototypes.fit(sample, view.regions, focus)
+    wholes, of_wholes = Prototypes.of_photos(sample, view.points)
+    regions, of_regions = Prototypes.of_regions(sample, view.regions, focus)
     ridge, of_ridge = Ridge.fit(sample, likeness) if may_be_thorough(sample).any() else Ridge.unused(sample)
     relevance, of_relevance = OwnRelevance.fit(sample, space, view)
     adding, of_rules = context.adding(sample, seen, view.degrees)
@@ -57,11 +57,10 @@ def train(
     blend.weights[[name not in terms for name in TERMS]] = 0
 
     degrees, rejected = np.maximum(first, blend.degrees(held_out)), sample.negative.any(axis=0)
-    falls = Veto.fit(sample, np.flatnonzero(rejected)).term(
-        sample.without_own_burst(likeness, -1), len(words)
-    )
+    apart = sample.without_own_burst(likeness, 0)
+    falls = Veto.fit(sample, np.flatnonzero(rejected), apart, degrees).term(apart, degrees)
     rejected &= ~spare_vetoes(sample, degrees, falls)
-    veto = Veto.fit(sample, np.flatnonzero(rejected))
+    veto = Veto.fit(sample, np.flatnonzero(rejected), apart, degrees)
     vetoing = context.vetoing(sample, seen, view.degrees, degrees >= 0.5, rejected)
     learned = Learned(
         sample.words,
@@ -94,7 +93,7 @@ def _look(sample: Sample, day_one: DayOne) -> tuple[Space, View, Floats]:
     for start in range(0, len(sample), BATCH):
         rows = slice(start, start + BATCH)
         memberships = day_one.memberships(sample.regions[rows])
-        counts[rows] = count_blobs(memberships)
+        counts[rows] = blob_shares(memberships)
         degrees[rows] = day_one.degrees_from(memberships, sample.regions[rows])
         photos, words = np.nonzero(sample.positive[rows])
         focused.append(memberships[photos, :, blob_of[words]] * (blob_of[words, None] >= 0))
@@ -108,5 +107,5 @@ def _look(sample: Sample, day_one: DayOne) -> tuple[Space, View, Floats]:
     matter = of_words.max(axis=0) + 10 * counts.mean(axis=0)
     blobs = np.sort(np.argsort(-matter, kind="stable")[:BLOBS])
     vectors, counts = unit(sample.regions.vectors), np.ascontiguousarray(counts[:, blobs])
-    space = Space.fit(vectors[:, 0], np.array(day_one.blobs, str)[blobs], counts)
+    space = Space.fit(vectors, np.array(day_one.blobs, str)[blobs], counts)
     return space, space.view(vectors, counts, degrees), focus
