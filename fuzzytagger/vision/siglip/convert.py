@@ -1,6 +1,7 @@
-"""SigLIP 2's safetensors to int8 ONNX."""
+"""SigLIP 2's safetensors to int8 ONNX graphs, without PyTorch."""
 
-import io
+import os
+from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
@@ -8,89 +9,81 @@ from safetensors import safe_open
 
 from fuzzytagger.storage import save
 from fuzzytagger.vision.siglip.graph import Graph
-from fuzzytagger.vision.siglip.weights import HEADS, LAYERS, TENSORS, TOKENIZER, WIDTH
-
-
-def blockwise(g, x, w, b):
-    n, k = w.shape
-    blocks = w.reshape(n, -1, 128)
-    scale = np.maximum(np.abs(blocks).max(-1), 1e-12) / 127
-    q = (np.rint(blocks / scale[..., None]) + 128).astype(np.uint8)
-    return g(
-        "com.microsoft.MatMulNBits",
-        x,
-        q,
-        scale,
-        "",
-        "",
-        b,
-        K=k,
-        N=n,
-        bits=8,
-        block_size=128,
-        accuracy_level=4,
-    )
-
-
-def dynamic(g, x, w, b):
-    scale = np.maximum(np.abs(w).max(1), 1e-12) / 63
-    q = np.rint(w / scale[:, None]).astype(np.int8).T
-    if w.shape[1] == WIDTH:
-        return g("com.microsoft.DynamicQuantizeMatMul", x, q, scale, "", b)
-    peak = g("Add", g("ReduceMax", x, np.array([-1])), np.array(0.2, np.float32))
-    return g("Add", g("Mul", g("com.microsoft.DynamicQuantizeMatMul", g("Div", x, peak), q, scale), peak), b)
+from fuzzytagger.vision.siglip.transformer import ROTATION, FastLayer, Layer, RotatedLayer, Tensors, rotate
+from fuzzytagger.vision.siglip.weights import HEADS, LAYERS, MERGES, TENSORS, TOKENIZER, WIDTH
 
 
 def convert(source: Path, folder: Path) -> None:
-    t = safe_open(source / TENSORS, "numpy").get_tensor
-
-    def pair(name):
-        return t(f"{name}.weight"), t(f"{name}.bias")
-
-    def norm(g, x, name):
-        return g("LayerNormalization", x, *pair(name), epsilon=1e-6)
-
-    def mlp(g, x, name, dense):
-        x = g("com.microsoft.FastGelu", dense(g, x, *pair(f"{name}.fc1")))
-        return dense(g, x, *pair(f"{name}.fc2"))
-
-    def encoder(g, x, tower, dense):
-        for i in range(LAYERS):
-            p = f"{tower}.encoder.layers.{i}"
-            h = norm(g, x, f"{p}.layer_norm1")
-            qkv = [dense(g, h, *pair(f"{p}.self_attn.{c}_proj")) for c in "qkv"]
-            h = g("com.microsoft.MultiHeadAttention", *qkv, num_heads=HEADS)
-            x = g("Add", x, dense(g, h, *pair(f"{p}.self_attn.out_proj")))
-            x = g("Add", x, mlp(g, norm(g, x, f"{p}.layer_norm2"), f"{p}.mlp", dense))
-        return x
-
-    g = Graph({"patches": 3})
-    w, b = pair("vision_model.embeddings.patch_embedding")
-    x = g("MatMul", "patches", w.transpose(2, 3, 1, 0).reshape(-1, WIDTH))
-    x = g("Add", x, b + t("vision_model.embeddings.position_embedding.weight"))
-    x = norm(g, encoder(g, x, "vision_model", dynamic), "vision_model.post_layernorm")
-    save(folder / "image.onnx", g.model(x))
-
-    g = Graph({"tokens": 2, "masks": 3})
-    p = "vision_model.head"
-    wq, wk, wv = t(f"{p}.attention.in_proj_weight").reshape(3, HEADS, -1, WIDTH)
-    bq, _, bv = t(f"{p}.attention.in_proj_bias").reshape(3, HEADS, -1)
-    probe = np.einsum("hd,hdw->hw", (wq @ t(f"{p}.probe").ravel() + bq) / 8, wk)
-    logits = g("Unsqueeze", g("Gemm", probe, "tokens", transB=1), np.array([1]))
-    x = g("MatMul", g("Softmax", g("Add", logits, "masks")), "tokens")
-    x = g("Transpose", g("MatMul", x, wv.transpose(0, 2, 1)), perm=[1, 0, 2])
-    x = g("Add", g("Reshape", x, np.array([-1, WIDTH])), bv.ravel())
-    x = blockwise(g, x, *pair(f"{p}.attention.out_proj"))
-    x = g("Add", x, mlp(g, norm(g, x, f"{p}.layernorm"), f"{p}.mlp", blockwise))
-    save(folder / "head.onnx", g.model(x))
-
-    g = Graph({"tokens": 3})
-    x = g("Add", "tokens", t("text_model.embeddings.position_embedding.weight"))
-    x = g("Gather", encoder(g, x, "text_model", blockwise), np.array(-1), axis=1)
-    x = blockwise(g, norm(g, x, "text_model.final_layer_norm"), *pair("text_model.head"))
-    save(folder / "text.onnx", g.model(x))
-
-    table = io.BytesIO()
-    np.save(table, t("text_model.embeddings.token_embedding.weight").astype(np.float16))
-    save(folder / "tokens.npy", table.getvalue())
     save(folder / TOKENIZER, (source / TOKENIZER).read_bytes())
+    with safe_open(source / TENSORS, "numpy") as file:
+        for number, stage in enumerate(image_stages(file.get_tensor)):
+            save(folder / f"image{number}.onnx", stage)
+        save(folder / "head.onnx", pooling_head(file.get_tensor))
+        save(folder / "text.onnx", text_tower(file.get_tensor))
+        table = file.get_slice("text_model.embeddings.token_embedding.weight")
+        rows = table.get_shape()[0]
+        with (folder / "tokens.npy").open("wb") as halved:  # piece by piece: it is half of the whole model
+            header = {"descr": "<f2", "fortran_order": False, "shape": (rows, WIDTH)}
+            np.lib.format.write_array_header_1_0(halved, header)
+            for start in range(0, rows, 8000):
+                halved.write(table[start : min(start + 8000, rows)].astype("<f2").tobytes())
+            halved.flush()
+            os.fsync(halved.fileno())
+
+
+def image_stages(tensors: Tensors) -> Iterator[bytes]:
+    """The image encoder, cut where tokens are merged.
+
+    A stage takes tokens (1, n, 768) and their sizes (n). It gives tokens and, unless it is the last, their keys,
+    their values and the attention that each received. The first takes patches of pixels from 0 to 255 as tokens.
+    """
+    model = Layer(tensors, "vision_model")
+    embedding = model.linear("embeddings.patch_embedding")
+    weights = embedding.weights.transpose(2, 3, 1, 0).reshape(-1, WIDTH)
+    positions = tensors("vision_model.embeddings.position_embedding.weight")
+    g, log_sizes = Graph({"tokens": 3, "sizes": 1}), None
+    x = g("Add", g("MatMul", "tokens", weights / 127.5), embedding.bias + positions - weights.sum(0))
+
+    # In the first layer a few channels hold most of the picture, and rotating them would drown the rest.
+    first = FastLayer(tensors, "vision_model.encoder.layers.0")
+    x = rotate(g, first.mlp(g, first.attend(g, x).tokens))
+    for number in range(1, LAYERS):
+        layer = RotatedLayer(tensors, f"vision_model.encoder.layers.{number}")
+        attended = layer.attend(g, x, log_sizes)
+        x = attended.tokens
+        if number in MERGES:
+            received = g("ReduceMean", g("MatMul", "sizes", attended.attention), np.array([0, 1]), keepdims=0)
+            yield g.model(x, attended.keys, attended.values, received)
+            g, x = Graph({"tokens": 3, "sizes": 1}), "tokens"
+            log_sizes = g("Log", "sizes")
+        x = layer.mlp(g, x)
+    yield g.model(model.normalise(g, g("MatMul", x, ROTATION.T), "post_layernorm"))
+
+
+def pooling_head(tensors: Tensors) -> bytes:
+    """Tokens (n, 768), and each region's weight on each (regions, n), to vectors (regions, 768).
+
+    The head's one query is a constant, so it is folded into the keys' weights. Values are made after pooling.
+    """
+    head = Layer(tensors, "vision_model.head")
+    queries, keys, values = tensors(f"{head.name}.attention.in_proj_weight").reshape(3, HEADS, -1, WIDTH)
+    query_bias, _, value_bias = tensors(f"{head.name}.attention.in_proj_bias").reshape(3, HEADS, -1)
+    query = (queries @ tensors(f"{head.name}.probe").ravel() + query_bias) * (WIDTH // HEADS) ** -0.5
+    g = Graph({"tokens": 2, "weights": 2})
+    logits = g("Gemm", np.einsum("hd,hdw->hw", query, keys), "tokens", transB=1)
+    log_weights = g("Log", g("Add", "weights", np.array(1e-30, np.float32)))
+    attention = g("Softmax", g("Add", g("Unsqueeze", logits, np.array([1])), log_weights))
+    x = g("Transpose", g("MatMul", g("MatMul", attention, "tokens"), values.swapaxes(1, 2)), perm=[1, 0, 2])
+    x = g("Add", g("Reshape", x, np.array([-1, WIDTH])), value_bias.ravel())
+    return g.model(head.mlp(g, head.write(g, x, "attention.out_proj"), "layernorm"))
+
+
+def text_tower(tensors: Tensors) -> bytes:
+    """Rows of the token table (texts, 64, 768) to vectors (texts, 768)."""
+    g = Graph({"tokens": 3})
+    x = g("Add", "tokens", tensors("text_model.embeddings.position_embedding.weight"))
+    for number in range(LAYERS):
+        layer = Layer(tensors, f"text_model.encoder.layers.{number}")
+        x = layer.mlp(g, layer.attend(g, x).tokens)
+    last = g("Gather", x, np.array(-1), axis=1)
+    return g.model(*Layer(tensors, "text_model").read(g, last, "final_layer_norm", "head"))

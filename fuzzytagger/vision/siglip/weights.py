@@ -16,10 +16,12 @@ SHA256 = {
     TENSORS: "612923381c76ec5a9bed335d1c48827e3f2e506ac31b044b63b2031fadee6a0b",
     TOKENIZER: "61a7b147390c64585d6c3543dd6fc636906c9af3865a5548f27f31aee1d4c8e2",
 }
-VERSION = "siglip2-b16-0"  # of the vectors, and so of everything that makes them
+VERSION = "siglip2-b16-1"  # of the vectors, and so of everything that makes them
 
 SIDE, PATCH, WIDTH, HEADS, LAYERS, TEXT_LENGTH = 224, 16, 768, 12, 12, 64
 GRID = SIDE // PATCH
+# How many of the 196 tokens go on from a layer's attention. Merging any earlier, or harder, costs keywords.
+MERGES = {3: 144, 6: 112, 8: 84}
 
 
 def converted(source: Path | None) -> Path:
