@@ -28,8 +28,16 @@ from fuzzytagger import Library
 
 PICTURES = 150  # few, so that inference is rare and most photos have twins
 ODDS = {
-    **{"copy": 14, "duplicate": 5, "slow_copy": 5, "move": 22, "move_folder": 2, "delete": 22},
-    **{"restore": 6, "edit_outside": 17, "correct": 5, "swap_drive": 2},
+    "copy": 14,
+    "duplicate": 5,
+    "slow_copy": 5,
+    "move": 22,
+    "move_folder": 2,
+    "delete": 22,
+    "restore": 6,
+    "edit_outside": 17,
+    "correct": 5,
+    "swap_drive": 2,
 }
 PAUSE = 0.02
 GROWTH = 1.1  # of resident memory; SQLite's page caches fill as the library grows
@@ -48,7 +56,7 @@ class Exiftool:
     """One process for all edits, since Perl takes longer to start than an edit does."""
 
     def __init__(self):
-        pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
+        pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL}
         self.process = subprocess.Popen(["exiftool", "-stay_open", "True", "-@", "-"], text=True, **pipes)
 
     def __call__(self, *arguments):
@@ -226,8 +234,8 @@ def audit(owner):
     for path in indexed.keys() - {photo.path for photo in owner.photos}:
         yield "disagreements", f"{path} is only in the index"
     pixels = [Image.open(io.BytesIO(picture)).tobytes() for picture in owner.pictures]
-    read = json.loads(
-        owner.exiftool("-json", "-q", "-XMP-dc:Subject", *(photo.path for photo in owner.photos))
+    read, _ = json.JSONDecoder().raw_decode(
+        owner.exiftool("-json", "-XMP-dc:Subject", *(photo.path for photo in owner.photos))
     )
     for photo, tags in zip(owner.photos, read, strict=True):
         about, entry = f"{photo.path} ({', '.join(photo.history)})", indexed.get(photo.path)

@@ -6,7 +6,8 @@ import os
 import re
 import unicodedata
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -44,10 +45,9 @@ class Exclusion:
     @classmethod
     def at(cls, root: Path, patterns: Sequence[str]) -> Exclusion:
         """The settings' patterns, and those of the files above `root`. Its own file comes with `within`."""
-        exclusion, source = cls(), "exclude, in the settings"
         whole = [os.path.realpath(os.path.expanduser(p)) for p in patterns if _is_whole_path(p)]
-        exclusion = exclusion._over(root.anchor, [os.path.splitdrive(path)[1] for path in whole], source)
-        exclusion = exclusion._over(str(root), patterns, source)
+        exclusion = cls().over(root.anchor, [os.path.splitdrive(path)[1] for path in whole])
+        exclusion = exclusion.over(str(root), patterns)
         for parent in reversed(root.parents):
             exclusion = exclusion.within(str(parent))
         return exclusion
@@ -67,7 +67,7 @@ class Exclusion:
             raise TaggerError(f"{path}: {cause_of(error)}") from None
         if "\0" in text:
             raise TaggerError(f"{path}: save the file as UTF-8")
-        return self._over(folder, text.splitlines(), path)
+        return self.over(folder, text.splitlines(), path)
 
     def skips(self, path: str, *, folder: bool = False) -> bool:
         for base, spec in reversed(self.layers):
@@ -87,19 +87,24 @@ class Exclusion:
             exclusion = exclusion.within(path)
         return exclusion
 
-    def _over(self, folder: str, lines: Iterable[str], source: str) -> Exclusion:
-        patterns = [_pattern(line) for line in lines if line.strip()]
+    def over(self, folder: str, lines: Iterable[str], source: str = "exclude, in the settings") -> Exclusion:
+        """With more patterns, relative to a folder."""
+        patterns = tuple(_pattern(line) for line in lines if line.strip())
         if not patterns:
             return self
-        from pathspec import GitIgnoreSpec  # slow to import, and most owners have no pattern
+        return Exclusion((*self.layers, (os.path.join(folder, ""), _compiled(patterns, source))))
 
-        for pattern in patterns:
-            try:
-                GitIgnoreSpec.from_lines([pattern], backend="simple")
-            except (ValueError, re.error):
-                raise TaggerError(f"{source}: {pattern!r} is not a gitignore pattern") from None
-        spec = GitIgnoreSpec.from_lines(patterns, backend="simple")
-        return replace(self, layers=(*self.layers, (os.path.join(folder, ""), spec)))
+
+@lru_cache(maxsize=64)
+def _compiled(patterns: tuple[str, ...], source: str) -> GitIgnoreSpec:
+    from pathspec import GitIgnoreSpec  # slow to import, and most owners have no pattern
+
+    for pattern in patterns:
+        try:
+            GitIgnoreSpec.from_lines([pattern], backend="simple")
+        except (ValueError, re.error):
+            raise TaggerError(f"{source}: {pattern!r} is not a gitignore pattern") from None
+    return GitIgnoreSpec.from_lines(patterns, backend="simple")
 
 
 def _is_whole_path(pattern: str) -> bool:

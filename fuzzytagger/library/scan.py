@@ -14,7 +14,6 @@ from fuzzytagger.index import cache
 from fuzzytagger.index.index import Index
 from fuzzytagger.library import offline
 from fuzzytagger.library.listing import Listing, Tree
-from fuzzytagger.library.offline import mark_offline as mark_offline
 from fuzzytagger.metadata.names import is_draft
 
 log = logging.getLogger(__name__)
@@ -53,14 +52,6 @@ def known_at(index: Index, path: str) -> Known | None:
     query = f"SELECT id, state, stamp, model, mark {_IN_FOLDER} AND name = ?"
     row = index.cache.sql.execute(query, cache.split(path)).fetchone()
     return Known(*row) if row else None
-
-
-def walk(
-    root: Path, exclude: Sequence[str], index: Index | None = None
-) -> Iterator[tuple[str, list[str], set[str]]]:
-    """Each folder, with the photos in it and the names of all that it holds."""
-    for listing in Tree(root, exclude, index).listings():
-        yield listing.folder, sorted(listing.stamps), listing.stamps.keys() | listing.others.keys()
 
 
 def survey(index: Index, root: Path, exclude: Sequence[str], *, dry_run: bool = False) -> Iterator[Sighting]:
@@ -131,7 +122,7 @@ class Scan:
                 yield Sighting(path, "", row)
         if not self.dry_run:
             self.went_offline += len(absent)
-            mark_offline(self.index, absent)
+            offline.mark_offline(self.index, absent)
 
     def _stamps(self, folder: str) -> dict[str, str]:
         """By name. One row for a folder costs a fraction of one for each photo, and no name holds a slash."""

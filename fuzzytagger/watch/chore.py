@@ -11,6 +11,8 @@ log = logging.getLogger("fuzzytagger.watch.chore")
 
 Name = Literal["retrain", "rescore"]
 
+CORRECTIONS = 5  # enough to teach a pet's name; counting them is slow, so it too is done here
+
 
 def start(name: Name) -> subprocess.Popen[bytes]:
     """It finds the library as the daemon did, and logs to the same place."""
@@ -28,6 +30,7 @@ def _end_with_the_daemon() -> None:
 
 def _run(name: str) -> int:
     from fuzzytagger.library.library import Library
+    from fuzzytagger.library.retrain import corrections_since_training
     from fuzzytagger.watch.trouble import MENDABLE, describe
 
     logging.basicConfig(format="%(message)s")
@@ -35,14 +38,16 @@ def _run(name: str) -> int:
     threading.Thread(target=_end_with_the_daemon, daemon=True).start()
     try:
         with Library(background=True) as library:
-            if name == "retrain":
-                changed, cause = library.retrain().changed, "Learned from your corrections"
+            if name == "rescore":
+                changed, done = library.rescore().changed, "Applied the new model or vocabulary"
+            elif corrections_since_training(library) >= CORRECTIONS:
+                changed, done = library.retrain().changed, "Learned from your corrections"
             else:
-                changed, cause = library.rescore().changed, "Applied the new model or vocabulary"
+                return 0
     except MENDABLE as error:
         log.error("Could not %s: %s", name, describe(error))
         return 1
-    log.info("%s: %s with other keywords", cause, f"{changed:,} photo{'s' * (changed != 1)}")
+    log.info("%s%s", done, f"; {changed:,} of the photos gained or lost keywords" if changed else "")
     return 0
 
 

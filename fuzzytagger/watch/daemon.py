@@ -14,6 +14,7 @@ from typing import TYPE_CHECKING
 
 import psutil
 
+from fuzzytagger.errors import TaggerError
 from fuzzytagger.watch.diary import Diary
 from fuzzytagger.watch.feed import Feed
 from fuzzytagger.watch.folder import Folder
@@ -52,7 +53,7 @@ class Daemon:
             for folder in self._folders:
                 threading.Thread(target=folder.run, args=(self._stop,), daemon=True).start()
             worker.start()
-            self._report()
+            self._report(worker)
         except KeyboardInterrupt:
             self._stop.set()
             self._queue.wake()
@@ -62,20 +63,23 @@ class Daemon:
                 worker.join(STOP_SECONDS)
             log.info("Stopped.")
 
-    def _report(self) -> None:
+    def _report(self, worker: threading.Thread) -> None:
         """Only a change is written, so that an idle daemon lets the disk sleep."""
         published = None
-        while True:
+        while worker.is_alive():
             if (state := self._state()) != published:
                 with suppress(OSError):  # a full disk, which the log tells of
                     publish(self._library.places.data, state)
                     published = state
             time.sleep(TICK if state.activity == "idle" else TICK / 2)
+        raise TaggerError("The daemon's tagging has broken down, so it stops.")
 
     def _state(self) -> State:
         backlog = len(self._queue) + len(self._feed.in_flight)
         seconds = self._diary.seconds_for(backlog) if backlog else None
-        troubles = [self._trouble, *(folder.trouble for folder in self._folders)]
+        problems = [self._trouble.message]
+        for folder in self._folders:
+            problems += [folder.trouble.message, *folder.complaints]
         activities = {
             "waiting": self._trouble.message,
             "tagging": backlog,
@@ -89,7 +93,7 @@ class Daemon:
             backlog,
             None if seconds is None else round(seconds),
             [FolderState(str(folder.root), folder.online, folder.timed) for folder in self._folders],
-            list(dict.fromkeys(trouble.message for trouble in troubles if trouble.message)),
+            list(dict.fromkeys(filter(None, problems))),
         )
 
     def _work(self) -> None:
@@ -140,6 +144,7 @@ class Daemon:
         if suspect:
             return
         self._library.close()
+        self._library.index.cache.close()  # `tagger reindex` replaces a damaged one
         sources, deadline = self._upkeep.sources(), time.monotonic() + self._trouble.note(error)
         while time.monotonic() < deadline and self._upkeep.sources() == sources:
             if self._stop.wait(TICK):

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 log = logging.getLogger(__name__)
 
 NAMED = 5  # in a burst, so many photos get a line each and the rest are counted
+NAMED_FAILURES = 20
 PROGRESS_SECONDS = 300.0
 GRACE_SECONDS = 10.0  # a photo that ends early may be a copy that has paused
 
@@ -24,7 +25,8 @@ class Diary:
     def __init__(self, index: Index) -> None:
         self._index = index
         self._moments: deque[float] = deque(maxlen=500)
-        self._tagged = self._gone = 0
+        self._tagged = self._gone = self._failed = 0
+        self._last_failure = 0.0
         self._reported = time.monotonic()
         self._failures: dict[str, tuple[float, str]] = {}
 
@@ -68,4 +70,9 @@ class Diary:
                 return
             del self._failures[path]
             if known_at(self._index, path):
-                log.warning("%s: %s", path, error)
+                self._failed = 1 if moment - self._last_failure > PROGRESS_SECONDS else self._failed + 1
+                self._last_failure = moment
+                if self._failed <= NAMED_FAILURES:
+                    log.warning("%s: %s", path, error)
+                elif self._failed == NAMED_FAILURES + 1:
+                    log.warning("More photos fail; `tagger status` lists them")

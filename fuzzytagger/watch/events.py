@@ -21,7 +21,7 @@ from fuzzytagger.watch.settling import QUIET, REPORTS_CLOSES
 _HINTS: dict[type[events.FileSystemEvent], Hint] = {
     events.FileCreatedEvent: Hint.COMPLETE if REPORTS_CLOSES else Hint.CHANGED,
     events.FileModifiedEvent: Hint.OPEN if REPORTS_CLOSES else Hint.CHANGED,
-    events.FileAttribEvent: Hint.CHANGED,
+    events.FileAttribEvent: Hint.COMPLETE if REPORTS_CLOSES else Hint.CHANGED,
     events.FileClosedEvent: Hint.COMPLETE,
     events.FileMovedEvent: Hint.COMPLETE,
     events.FileDeletedEvent: Hint.GONE,

@@ -44,6 +44,7 @@ class Folder:
         self.online = True
         self.timed = ""  # why it is scanned on a timer
         self.trouble = Trouble()
+        self.complaints: list[str] = []  # about subfolders that scans have to leave out
         self.scanning = True
         self._library, self._queue, self._hold = library, queue, hold
         self._events: Events | None = None
@@ -51,7 +52,6 @@ class Folder:
         self._lock = threading.Lock()
         self._requests: dict[Path, bool] = {}
         self._scans, self._due, self._interval = 0, 0.0, SHORTEST
-        self._complaints: set[str] = set()
 
     def rescan(self, folder: Path, witnessed: bool = False) -> None:
         """Have a part scanned soon. `witnessed` means that it was seen to be deleted or moved."""
@@ -70,6 +70,7 @@ class Folder:
                 self.trouble.clear()
                 wait = TICK
             except Exception as error:
+                self._library.index.cache.close()  # `tagger reindex` replaces a damaged one
                 self._due, wait = 0.0, self.trouble.note(error)
             self.scanning = False
             self._queue.wake()
@@ -131,6 +132,7 @@ class Folder:
         self._due = time.monotonic() + (self._interval if self.timed or scan.tree.complaints else WITH_EVENTS)
         self._scans += 1
         self._after(scan)
+        self.complaints = scan.tree.complaints
 
     def _share_out(self, found: list[Sighting]) -> None:
         """A few photos are arrivals. Of many, only those are that the rule on large rewrites lets pass."""
@@ -155,10 +157,10 @@ class Folder:
         return Scan(self._library.index, self.root, self._library.settings.exclude)
 
     def _after(self, scan: Scan) -> None:
-        for complaint in scan.tree.complaints:
-            if complaint not in self._complaints:
-                log.warning("%s", complaint)
-        self._complaints.update(scan.tree.complaints)
+        new = [complaint for complaint in scan.tree.complaints if complaint not in self.complaints]
+        for complaint in new:
+            log.warning("%s", complaint)
+        self.complaints = [*self.complaints, *new]
         if scan.went_offline:  # it may have come back already, between two looks at the mount table
             self._due = min(self._due, time.monotonic() + TICK)
         online = is_online(self._library.index, self.root)

@@ -26,6 +26,7 @@ def roots_of(library: Library, named: Sequence[Path]) -> list[Path]:
             f"Name a folder, as in `tagger watch ~/Pictures`, or set `folders` in {library.places.settings}"
         )
     # The settings are read only once, so a slip there must stop the daemon now and not stall it later.
+    Exclusion().over(os.sep, settings.exclude)
     if settings.model != "default" or settings.language != "en":
         library.new_model()
     known = library.register.folders

@@ -12,7 +12,7 @@ from fuzzytagger.watch.queue import Hint
 REPORTS_CLOSES = sys.platform == "linux"
 
 # Seconds without another event. A sidecar often follows its photo, and a deletion may be half of a save.
-QUIET = {Hint.COMPLETE: 0.2, Hint.CHANGED: 1.0, Hint.OPEN: 20.0, Hint.GONE: 1.0}
+QUIET = {Hint.COMPLETE: 0.2, Hint.CHANGED: 1.0, Hint.OPEN: 5.0, Hint.GONE: 1.0}
 SCANNED_QUIET = 2.0  # a scan sees no close, and FAT's times have steps of two seconds
 
 

@@ -24,7 +24,6 @@ if TYPE_CHECKING:
 
 CALM_SECONDS = 3.0  # without a change to the index; until then another command may be doing the same job
 RETRAIN_SECONDS = 60.0  # the owner has stopped correcting
-RETRAIN_CORRECTIONS = 5
 FIRST_RETRY, LONGEST_RETRY = 15.0, 6 * 3600.0  # for what failed, such as a write to a full disk
 
 UNWRITTEN = "mark != '' AND mark IN ('pending', 'unwritable')"  # the first term selects SQLite's index
@@ -40,7 +39,6 @@ class Upkeep:
         self._looked = self._counted = self._told = False
         self._version: tuple[object, str] = None, ""
         self._rescored = self._redone = ""
-        self._trained_at = 0
         self._retry_at, self._retry_wait = 0.0, FIRST_RETRY
 
     def sources(self) -> list[tuple[str, int, int]]:
@@ -56,11 +54,7 @@ class Upkeep:
         if self._child:
             if self._child.poll() is None:
                 return
-            if self._child.returncode:
-                self._rescored = self._redone = ""
-                self._seen, self._since = self._state(), time.monotonic()
-                self._looked, self._retry_at = True, self._since + self._retry_wait
-            self.stop()
+            self._after_chore(failed=self._child.returncode != 0)
         now, state = time.monotonic(), self._state()
         if state != self._seen:
             self._seen, self._since, self._looked, self._counted = state, now, False, False
@@ -71,7 +65,8 @@ class Upkeep:
             self._looked = True
         elif not self._counted and now - self._since >= RETRAIN_SECONDS:
             self._counted = True
-            self._retrain_if_due()
+            if self._library.index.ids("labelled LIMIT 1"):
+                self._start("retrain")
 
     def write_failed(self) -> None:
         """A new failure is tried again soon, however long the old ones have been failing."""
@@ -83,6 +78,15 @@ class Upkeep:
             self._child = self.chore = None
             child.kill()
             child.communicate()
+
+    def _after_chore(self, failed: bool) -> None:
+        """One that failed is not started again at once: a rescoring waits, a retraining needs a change."""
+        self.stop()
+        self._told = not failed and self._state() != self._seen  # it has said what it held back
+        self._looked = failed
+        if failed:
+            self._rescored = self._redone = ""
+            self._seen, self._retry_at = self._state(), time.monotonic() + self._retry_wait
 
     def _state(self) -> object:
         return self.sources(), self._library.index.cache.sql.execute(
@@ -148,18 +152,8 @@ class Upkeep:
             if folder.startswith(roots):
                 yield Sighting(os.fsdecode(folder + name), (known := Known(*row)).stamp, known)
 
-    def _retrain_if_due(self) -> None:
-        from fuzzytagger.library.retrain import corrections_since_training
-
-        count = corrections_since_training(self._library)
-        # A retraining that failed is not repeated on the very same corrections.
-        if count >= RETRAIN_CORRECTIONS and count != self._trained_at:
-            self._start("retrain")
-        self._trained_at = count
-
     def _start(self, name: chore.Name) -> None:
-        self._child, self.chore, self._told = chore.start(name), name, True
-        self._seen = None
+        self._child, self.chore = chore.start(name), name
 
 
 def _lacks_a_correction(entry: Entry) -> bool:
