@@ -25,15 +25,13 @@ _FOLDERS = {
     *("$recycle.bin", "recycler", "system volume information", "lost+found", "__macosx"),
 }
 _BUNDLES = (".lrdata", ".lrlibrary", ".photoslibrary", ".photolibrary", ".aplibrary", ".cocatalog", ".app")
-# digiKam saves through a file that has the photo's own suffix.
-_PREFIXES, _DIGIKAM = (".", "~$", "~syncthing~"), ".digikamtempfile."
+# The start of a file's name, as a regular expression. digiKam saves through a file with the photo's suffix.
+SCRAP = r"\.|~\$|~syncthing~|.*\.digikamtempfile\."
 
 
-def is_clutter(name: str, *, folder: bool) -> bool:
-    """Whether a file or folder is skipped whatever the owner's patterns say."""
-    if folder:
-        return name.startswith(".") or name.lower() in _FOLDERS or name.lower().endswith(_BUNDLES)
-    return name.startswith(_PREFIXES) or _DIGIKAM in name
+def is_clutter(name: str) -> bool:
+    """Whether a folder is skipped whatever the owner's patterns say."""
+    return name.startswith(".") or name.lower() in _FOLDERS or name.lower().endswith(_BUNDLES)
 
 
 @dataclass(frozen=True)
@@ -72,7 +70,8 @@ class Exclusion:
     def skips(self, path: str, *, folder: bool = False) -> bool:
         for base, spec in reversed(self.layers):
             if path.startswith(base):
-                verdict = spec.check_file(_folded(path[len(base) :]) + "/" * folder).include
+                text = os.fsencode(path[len(base) :]).decode(errors="replace")  # whatever the locale
+                verdict = spec.check_file(_folded(text) + "/" * folder).include
                 if verdict is not None:
                     return verdict
         return False
@@ -82,7 +81,7 @@ class Exclusion:
         exclusion, path = self.within(str(root)), str(root)
         for name in folder.relative_to(root).parts:
             path = os.path.join(path, name)
-            if is_clutter(name, folder=True) or exclusion.skips(path, folder=True):
+            if is_clutter(name) or exclusion.skips(path, folder=True):
                 return None
             exclusion = exclusion.within(path)
         return exclusion

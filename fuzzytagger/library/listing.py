@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 import stat
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -11,10 +12,13 @@ from pathlib import Path
 
 from fuzzytagger.errors import TaggerError, cause_of
 from fuzzytagger.index.index import Index
-from fuzzytagger.library.exclusion import IGNORE_FILE, Exclusion, is_clutter
+from fuzzytagger.library.exclusion import IGNORE_FILE, SCRAP, Exclusion, is_clutter
 from fuzzytagger.metadata.names import PHOTO_SUFFIXES, mark, sidecar_names
 
 _BY_DESCRIPTOR = os.stat in os.supports_dir_fd  # the kernel then looks up one name, not a whole path
+
+_SUFFIX = "|".join(sorted(suffix[1:] for suffix in PHOTO_SUFFIXES))
+is_photo_name = re.compile(rf"(?!{SCRAP}).*\.(?i:{_SUFFIX})", re.DOTALL).fullmatch
 
 
 @dataclass(frozen=True)
@@ -22,11 +26,7 @@ class Listing:
     folder: str
     mounted: bool  # a drive is mounted on this very folder
     stamps: dict[str, str]  # of its photos, by name
-    others: dict[str, os.stat_result]  # all else that is there, skipped photos too
-
-
-def is_photo_name(name: str) -> bool:
-    return name[name.rfind(".") :].lower() in PHOTO_SUFFIXES and not is_clutter(name, folder=False)
+    others: dict[str, os.stat_result]  # what is no photo, such as folders, links and sidecars
 
 
 class Tree:
@@ -48,8 +48,8 @@ class Tree:
         while stack:
             folder, exclusion, parent_device = stack.pop()
             try:
-                device, statuses = _read(folder)
-                exclusion = exclusion.within(folder) if IGNORE_FILE in statuses else exclusion
+                device, stamps, others = _read(folder)
+                exclusion = exclusion.within(folder) if IGNORE_FILE in others else exclusion
             except (FileNotFoundError, NotADirectoryError):
                 continue
             except OSError as error:
@@ -59,11 +59,12 @@ class Tree:
                 self.complain(f"{error}; its folder is skipped until then")
                 continue
             mounted = os.path.ismount(folder) if parent_device < 0 else device != parent_device
-            listing = Listing(folder, mounted, *self._photos(folder, statuses, exclusion))
+            listing = Listing(folder, mounted, stamps, others)
+            self._complete(listing, exclusion)
             yield listing
-            for name in sorted((n for n, s in listing.others.items() if _is_folder(s)), reverse=True):
+            for name in sorted((n for n, s in others.items() if _is_folder(s)), reverse=True):
                 path = os.path.join(folder, name)
-                if not is_clutter(name, folder=True) and not exclusion.skips(path, folder=True):
+                if not is_clutter(name) and not exclusion.skips(path, folder=True):
                     stack.append((path, exclusion, device))
         return None
 
@@ -94,19 +95,13 @@ class Tree:
                 return None
             return exclusion
         above = exclusion.reach(self.root, start.parent)
-        if not above or is_clutter(start.name, folder=True) or above.skips(str(start), folder=True):
+        if not above or is_clutter(start.name) or above.skips(str(start), folder=True):
             return None
         return None if os.path.islink(start) else above
 
-    def _photos(
-        self, folder: str, statuses: dict[str, os.stat_result], exclusion: Exclusion
-    ) -> tuple[dict[str, str], dict[str, os.stat_result]]:
-        stamps = {
-            name: mark(status)
-            for name, status in statuses.items()
-            if stat.S_ISREG(status.st_mode) and is_photo_name(name)
-        }
-        others = {name: statuses[name] for name in statuses.keys() - stamps.keys()}
+    def _complete(self, listing: Listing, exclusion: Exclusion) -> None:
+        """Take in links and sidecars, and leave out what is excluded."""
+        folder, stamps, others = listing.folder, listing.stamps, listing.others
         files = {name: status for name, status in others.items() if stat.S_ISREG(status.st_mode)}
         for name, status in others.items():
             if stat.S_ISLNK(status.st_mode):
@@ -123,22 +118,25 @@ class Tree:
         if exclusion.layers:
             for name in [name for name in stamps if exclusion.skips(os.path.join(folder, name))]:
                 del stamps[name]
-                others[name] = statuses[name]
-        return stamps, others
 
 
-def _read(folder: str) -> tuple[int, dict[str, os.stat_result]]:
-    """A folder's device, and the status of each thing in it."""
+def _read(folder: str) -> tuple[int, dict[str, str], dict[str, os.stat_result]]:
+    """A folder's device, its photos' own stamps, and the status of all else.
+
+    A restart is mostly this. The stats come first, in a row: with other work between them they are slower.
+    """
     descriptor = os.open(folder, os.O_RDONLY | os.O_DIRECTORY) if _BY_DESCRIPTOR else None
     try:
-        statuses, place = {}, folder if descriptor is None else descriptor
-        prefix = os.path.join(folder, "") if descriptor is None else ""
+        place, prefix = (folder, os.path.join(folder, "")) if descriptor is None else (descriptor, "")
+        statuses = {}
         for name in os.listdir(place):
             try:
                 statuses[name] = os.lstat(prefix + name, dir_fd=descriptor)
             except OSError:  # gone already, or a dead mount point; whoever misses it asks why
                 continue
-        return os.stat(place).st_dev, statuses
+        stamps = {n: mark(s) for n, s in statuses.items() if stat.S_ISREG(s.st_mode) and is_photo_name(n)}
+        others = {n: s for n, s in statuses.items() if n not in stamps} if len(stamps) < len(statuses) else {}
+        return os.stat(place).st_dev, stamps, others
     finally:
         if descriptor is not None:
             os.close(descriptor)

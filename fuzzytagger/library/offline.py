@@ -29,7 +29,7 @@ def is_away(index: Index, folder: Path, root: Path, *, witnessed: bool = False) 
     for nearest in way:
         try:
             with os.scandir(nearest) as entries:
-                return not witnessed and all(is_clutter(e.name, folder=e.is_dir()) for e in entries)
+                return not witnessed and all(is_clutter(entry.name) for entry in entries)
         except (FileNotFoundError, NotADirectoryError):
             if nearest == root:
                 break
