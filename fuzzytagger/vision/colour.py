@@ -45,7 +45,7 @@ def _opaque(image: Image.Image) -> Image.Image:
 
 @lru_cache(maxsize=8)
 def _to_srgb(profile: bytes, mode: str) -> ImageCms.ImageCmsTransform | None:
-    """None where there is nothing to do, or the profile is damaged or for other pixels: viewers ignore those."""
+    """None if there is nothing to do. Like viewers, it ignores a profile that is damaged or doesn't fit."""
     try:
         source = ImageCms.ImageCmsProfile(io.BytesIO(profile))
         if mode == "L" or "sRGB" in (source.profile.profile_description or ""):

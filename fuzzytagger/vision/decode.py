@@ -31,7 +31,7 @@ warnings.filterwarnings("ignore", category=UserWarning, module=r"PIL\.(Tiff|Jpeg
 
 
 def decode(source: Path | bytes, size: int) -> Image.Image:
-    """The whole photo in sRGB, as cheaply as it can be had with at least `size` pixels a side (if it has them)."""
+    """The whole photo in sRGB, as cheaply as it can be had. It is not reduced below `size` pixels a side."""
     path = source if isinstance(source, Path) else Path("photo")
     try:
         image, orientation = _read(source.read_bytes() if isinstance(source, Path) else source, size)

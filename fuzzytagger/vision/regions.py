@@ -15,7 +15,7 @@ class Regions:
     """The regions of one photo or, with one more leading axis on both arrays, of many.
 
     vectors: (regions, features). Row 0 is the whole photo. A row of zeros is a region that the photo lacks.
-    layout: (rows, columns), a coarse map of the upright photo. Each cell holds its region's row, or 0 for none.
+    layout: (rows, columns), a coarse map of the upright photo. A cell holds its region's row, or 0.
 
     Shapes and types are fixed for a version of a feature set, and are stored as they are.
     """

@@ -23,7 +23,7 @@ def ward(
     groups = np.arange(n)
     for _ in range(n - count):
         a, b = divmod(int((costs if barriers is None else costs + barriers).argmin()), n)
-        # Lance and Williams' update. Its infinities keep a and b, and groups that are gone, out of the running.
+        # Lance and Williams' update. Its infinities keep a, b and groups that are gone out of the running.
         with_a, with_b = weights + weights[a], weights + weights[b]
         merged = (with_a * costs[a] + with_b * costs[b] - weights * costs[a, b]) / (with_a + weights[b])
         costs[a] = costs[:, a] = merged

@@ -1,7 +1,6 @@
 """A process that describes photos, so that a decoder's crash or hang takes nothing else with it.
 
-Both ends are here: `Worker` is the parent's, and `serve` the child's. They exchange pickles over the child's
-standard streams. Unlike `multiprocessing`, this neither forks a threaded program nor runs its script again.
+Both ends are here: `Worker` is the parent's, and `serve` the child's. They exchange pickles.
 """
 
 from __future__ import annotations
@@ -18,12 +17,13 @@ from pathlib import Path
 from typing import IO, TYPE_CHECKING, Any
 
 from fuzzytagger.errors import PhotoError, TaggerError, cause_of
+from fuzzytagger.vision.child import parent_streams, spawn
 
 if TYPE_CHECKING:
     from fuzzytagger.vision.interface import FeatureSet
     from fuzzytagger.vision.regions import Regions
 
-PATIENCE = 60.0  # seconds for one photo; the largest that we accept takes about 15
+PATIENCE = 60.0  # seconds for one photo, at the least
 ONE_THREAD = dict.fromkeys(["OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"], "1")
 
 
@@ -68,7 +68,8 @@ class Worker:
             if self._killed:
                 raise TaggerError("The workers were stopped.")
             try:
-                self._process = _spawn()
+                # Decoders chatter on standard error. What matters comes back as an answer.
+                self._process = spawn(__name__, variables=ONE_THREAD, quiet=True)
             except OSError as error:
                 raise TaggerError(f"A worker could not start: {cause_of(error)}") from error
         try:
@@ -111,21 +112,6 @@ class Worker:
                     pass  # closes the pipes
 
 
-def _spawn() -> subprocess.Popen[bytes]:
-    # In a process group of its own, the terminal's Ctrl-C reaches only the parent, which decides.
-    apart: dict[str, Any] = {"process_group": 0}
-    if sys.platform == "win32":
-        apart = {"creationflags": subprocess.CREATE_NEW_PROCESS_GROUP | subprocess.CREATE_NO_WINDOW}
-    return subprocess.Popen(
-        [sys.executable, "-P", "-m", __name__],
-        env={**os.environ, **ONE_THREAD, "PYTHONPATH": os.pathsep.join(map(os.path.abspath, sys.path))},
-        stdin=subprocess.PIPE,
-        stdout=subprocess.PIPE,
-        stderr=subprocess.DEVNULL,  # decoders chatter there; what matters comes back as an answer
-        **apart,
-    )
-
-
 def _watch(process: subprocess.Popen[bytes], answered: threading.Event, hung: threading.Event) -> None:
     """Kill a process that spins or stands still. One that is only starved of processor time may go on."""
     if answered.wait(PATIENCE / 2):
@@ -145,10 +131,7 @@ def _watch(process: subprocess.Popen[bytes], answered: threading.Event, hung: th
 
 
 def serve() -> None:
-    # Libraries get no chance to read or write the real streams.
-    questions, answers = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
-    for stream in (0, 1):
-        os.dup2(os.open(os.devnull, os.O_RDWR), stream)
+    questions, answers = parent_streams()
 
     def answer(value: object) -> None:
         answers.write(pickle.dumps(value))

@@ -1,4 +1,4 @@
-"""A feature set for testing executors. It is quick, says who ran it, and misbehaves at photos of certain colours."""
+"""A feature set for testing executors. It is quick, says who ran it, and misbehaves at certain greys."""
 
 import os
 import time

@@ -1,4 +1,4 @@
-"""HEIC, through libheif. A phone's photo is a grid of some 48 tiles, and has a thumbnail that is 50 times cheaper."""
+"""HEIC, through libheif. A phone's photo is a grid of some 48 tiles; its thumbnail costs less than one."""
 
 import io
 import struct
@@ -58,7 +58,7 @@ def _checked_thumbnail(items: "_Items", shown: tuple[int, int], size: int) -> tu
 class _Items:
     """The images in a file (ISO/IEC 23008-12), as they are stored.
 
-    pi-heif decodes top-level images alone. So in our copy of the file no item is hidden, a thumbnail or turned,
+    pi-heif decodes top-level images alone. So in our copy no item is hidden, a thumbnail or turned,
     and each is made the primary one when it is wanted.
     """
 

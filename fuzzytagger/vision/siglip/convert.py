@@ -34,8 +34,8 @@ def convert(source: Path, folder: Path) -> None:
 def image_stages(tensors: Tensors) -> Iterator[bytes]:
     """The image encoder, cut where tokens are merged.
 
-    A stage takes tokens (1, n, 768) and their sizes (n). It gives tokens and, unless it is the last, their keys,
-    their values and the attention that each received. The first takes patches of pixels from 0 to 255 as tokens.
+    A stage takes tokens (1, n, 768) and their sizes (n). It gives tokens and, unless it is the last, their
+    keys, their values and the attention that each received. The first one's tokens are pixels, 0 to 255.
     """
     model = Layer(tensors, "vision_model")
     embedding = model.linear("embeddings.patch_embedding")

@@ -50,8 +50,8 @@ def per_token(g: Graph, x: str, layer: Linear) -> str:
 def quantised(weights: NDArray[np.float32]) -> tuple[NDArray[np.int8], NDArray[np.float32]]:
     """Levels (inputs, outputs), and a scale for each output.
 
-    Without VNNI, x86 adds the products of two neighbouring inputs in 16 bits, and saturates. Inputs reach 255,
-    so two neighbouring levels may add up to 128 at most, after rounding.
+    Without VNNI, x86 adds the products of two neighbouring inputs in 16 bits, and saturates. Inputs reach
+    255, so two neighbouring levels may add up to 128 at most, after rounding.
     """
     pairs = weights[:, ::2] + weights[:, 1::2]
     scales = np.maximum(np.abs(weights).max(1), np.abs(pairs).max(1)) / 127 + TINY

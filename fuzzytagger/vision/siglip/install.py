@@ -1,17 +1,19 @@
 """The program that fetches and converts the weights. It reports to its parent on standard output."""
 
 import hashlib
+import json
 import os
 import shutil
-import signal
 import sys
 import threading
+from collections.abc import Callable
 from pathlib import Path
 
 from filelock import FileLock
 
 from fuzzytagger.errors import TaggerError, cause_of
 from fuzzytagger.storage import sync_folder
+from fuzzytagger.vision.child import parent_streams
 from fuzzytagger.vision.siglip.convert import convert
 from fuzzytagger.vision.siglip.weights import REPOSITORY, REVISION, SHA256
 
@@ -21,15 +23,15 @@ ADVICE = (
 )
 
 
-def install(folder: Path, source: Path | None) -> None:
+def install(folder: Path, source: Path | None, note: Callable[[str], None]) -> None:
     """The folder appears whole or not at all, however many start this and wherever they are stopped."""
     folder.parent.mkdir(parents=True, exist_ok=True)
     with FileLock(folder.with_name(f"{folder.name}.lock")):
         if folder.is_dir():
             return
-        source = source or download()
+        source = source or download(note)
         check(source)
-        print("note Converting the image model for this computer. This happens once.", flush=True)
+        note("Converting the image model for this computer. This happens once.")
         draft = folder.with_name(f"{folder.name}.draft")
         shutil.rmtree(draft, ignore_errors=True)
         draft.mkdir()
@@ -41,23 +43,24 @@ def install(folder: Path, source: Path | None) -> None:
         sync_folder(folder.parent)
 
 
-def download() -> Path:
+def download(note: Callable[[str], None]) -> Path:
     """The folder of the original files in Hugging Face's cache."""
-    from huggingface_hub import hf_hub_download, logging, try_to_load_from_cache
+    from huggingface_hub import constants, hf_hub_download, logging, try_to_load_from_cache
 
-    logging.set_verbosity_error()
+    logging.set_verbosity(logging.ERROR)
     for name in SHA256:
         path = try_to_load_from_cache(REPOSITORY, name, revision=REVISION)
         if not isinstance(path, str):
-            print(
-                f"note Downloading {name} of SigLIP 2 (1.5 GB in all) from huggingface.co, once.", flush=True
-            )
+            note(f"Downloading {name} of SigLIP 2 (1.5 GB in all) from huggingface.co, once.")
+            # The client neither resumes nor removes what a killed download leaves.
+            for part in Path(constants.HF_HUB_CACHE).glob(f"*/blobs/{SHA256[name]}*.incomplete"):
+                part.unlink()
             try:
                 path = hf_hub_download(REPOSITORY, name, revision=REVISION, token=False)
             except Exception as error:  # the client lets its transports' own errors through
                 cause = cause_of(error).splitlines()[0].split(". ")[0]
                 raise TaggerError(f"the download failed ({cause}). Try again, or: {ADVICE}") from error
-    return Path(path).parent
+    return Path(str(path)).parent
 
 
 def check(source: Path) -> None:
@@ -71,17 +74,26 @@ def check(source: Path) -> None:
                 raise TaggerError(f"{path.resolve()} is damaged, or is another model. Delete it. {ADVICE}")
 
 
-def end_with_parent() -> None:
-    os.read(sys.stdin.fileno(), 1)
-    os._exit(1)
+def main(folder: str, source: str) -> None:
+    from_parent, to_parent = parent_streams()
+
+    def report(**message: str) -> None:
+        to_parent.write(json.dumps(message).encode() + b"\n")
+        to_parent.flush()
+
+    def end_with_parent() -> None:
+        os.read(from_parent.fileno(), 1)
+        os._exit(1)
+
+    threading.Thread(target=end_with_parent, daemon=True).start()
+    try:
+        install(Path(folder), Path(source).expanduser() if source else None, lambda text: report(note=text))
+    except TaggerError as error:
+        report(failure=str(error))
+    except OSError as error:
+        report(failure=f"{error.filename or folder}: {cause_of(error)}")
+    os._exit(0)  # the other thread is still reading, and would hold up a tidy exit
 
 
 if __name__ == "__main__":
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    threading.Thread(target=end_with_parent, daemon=True).start()
-    try:
-        install(Path(sys.argv[1]), Path(sys.argv[2]).expanduser() if sys.argv[2] else None)
-    except TaggerError as error:
-        print("failed", error, flush=True)
-    except OSError as error:
-        print("failed", f"{error.filename or sys.argv[1]}: {cause_of(error)}", flush=True)
+    main(*sys.argv[1:])

@@ -54,7 +54,8 @@ class Layer:
         logits = g("com.microsoft.FusedMatMul", queries, keys, transB=1, alpha=(WIDTH // HEADS) ** -0.5)
         attention = g("Softmax", g("Add", logits, log_sizes) if log_sizes else logits)
         mixed = g("Reshape", g("Transpose", g("MatMul", attention, values), perm=swap), np.array([0, 0, -1]))
-        return Attended(g("Add", x, self.write(g, mixed, "self_attn.out_proj")), *projected[1:], attention)
+        x = g("Add", x, self.write(g, mixed, "self_attn.out_proj"))
+        return Attended(x, projected[1], projected[2], attention)
 
     def mlp(self, g: Graph, x: str, norm: str = "layer_norm2") -> str:
         hidden = g("com.microsoft.FastGelu", *self.read(g, x, norm, "mlp.fc1"))

@@ -1,9 +1,7 @@
 """Which weights we use, and where they lie once they are converted."""
 
+import json
 import logging
-import os
-import subprocess
-import sys
 from pathlib import Path
 
 from fuzzytagger.errors import TaggerError
@@ -17,6 +15,8 @@ SHA256 = {
     TOKENIZER: "61a7b147390c64585d6c3543dd6fc636906c9af3865a5548f27f31aee1d4c8e2",
 }
 VERSION = "siglip2-b16-1"  # of the vectors, and so of everything that makes them
+# Xet, the hub's other way to download, has telemetry of its own.
+NO_TELEMETRY = {"HF_HUB_DISABLE_TELEMETRY": "1", "HF_HUB_DISABLE_XET": "1"}
 
 SIDE, PATCH, WIDTH, HEADS, LAYERS, TEXT_LENGTH = 224, 16, 768, 12, 12, 64
 GRID = SIDE // PATCH
@@ -33,21 +33,19 @@ def converted(source: Path | None) -> Path:
 
 
 def _install(folder: Path, source: Path | None) -> None:
-    # A process of its own gives its gigabyte back, and is the only one that ever loads a network client.
-    command = [sys.executable, "-P", "-m", "fuzzytagger.vision.siglip.install", folder, source or ""]
-    environment = {**os.environ, "HF_HUB_DISABLE_TELEMETRY": "1", "PYTHONIOENCODING": "utf-8"}
-    with subprocess.Popen(
-        command, env=environment, stdin=subprocess.PIPE, stdout=subprocess.PIPE, encoding="utf-8"
-    ) as child:
+    from fuzzytagger.vision.child import spawn
+
+    # A process of its own gives its memory back, and is the only one that ever loads a network client.
+    arguments = ("fuzzytagger.vision.siglip.install", str(folder), str(source or ""))
+    failure = "its conversion was stopped, perhaps for lack of memory."
+    with spawn(*arguments, variables=NO_TELEMETRY, quiet=False) as child:
         try:
-            failure = "its conversion was stopped; it needs 1 GB of memory"
-            for line in child.stdout or ():
-                kind, _, text = line.rstrip().partition(" ")
-                if kind == "failed":
-                    failure = text
-                else:
-                    logging.getLogger(__name__).info(text)
-        finally:
+            for report in map(json.loads, child.stdout or ()):
+                failure = report.get("failure", failure)
+                if "note" in report:
+                    logging.getLogger(__name__).info(report["note"])
+        except BaseException:
             child.kill()
+            raise
     if not folder.is_dir():
         raise TaggerError(f"The image model is not installed: {failure}")
