@@ -40,7 +40,7 @@ def merged(
     others = [field for field in photo.fields if fields.field_key(field) != FLAT]
     shown = tuple(replace(f, keywords=meant) if fields.field_key(f) == TREE else f for f in others)
     base = {key: words for key, words in entry.seen.items() if key != FLAT}
-    if entry.seen:
+    if entry.fingerprint:
         base[TREE] = _base(entry, Holding.of(meant), behind, copies, vocabulary).as_seen()
     result = merge(replace(entry, seen=base), replace(photo, fields=shown))
     # What was kept from the merge stands in the sidecar all the same, and the next write must take it out.
@@ -57,7 +57,7 @@ def merged(
 
 def unheard(entry: Entry, photo: PhotoFile, seen: Seen) -> list[str]:
     """`entry.unheard` once its fields have become `seen`, through anything but a save of darktable's."""
-    if photo.darktable and entry.seen:
+    if photo.darktable and entry.fingerprint:
         old, new = _words(entry.seen, TREE), _words(seen, TREE)
     elif entry.written and entry.seen:  # darktable may have imported it, and put off making a sidecar
         old, new = _words(entry.seen), _words(seen)

@@ -85,6 +85,23 @@ def test_a_library_restored_from_a_backup_rejects_nothing(tmp_path, library):
     assert library.photo(path).rejected == ()
 
 
+def test_words_that_only_darktable_writes_stay_predictions(tmp_path, open_library):
+    darktable, library = with_plugin(tmp_path / "darktable"), open_library('write = "none"')
+    path = photo(tmp_path / "a.jpg", "coffee")
+    library.tag(path)
+    darktable.run("plugin().tag {image(path)}", path=path)
+    library.tag(path)
+    assert ("cup" in keywords_in(f"{path}.xmp"), keywords_in(path)) == (True, [])
+
+    library.places.vocabulary.write_text("!cup\n")
+    library.rescore()
+    darktable.run('plugin().tag {known "a.jpg"}')
+    library.tag(path)
+
+    assert "Auto tags|cup" not in darktable.tags(path)
+    assert (owner_words(path), library.photo(path).rejected) == (set(), ())
+
+
 def test_a_missing_photo_or_a_missing_tagger_gets_a_clear_message(tmp_path, cat):
     darktable = with_plugin(tmp_path / "darktable")
     gone = photo(tmp_path / "gone.jpg")

@@ -133,3 +133,16 @@ def test_darktable_imports_our_keywords_with_their_hierarchy(told):
     tags = darktable.tags(paths["a save changes nothing", False])
     assert "Auto tags|drink|coffee" in tags
     assert all(name.startswith("Auto tags|") for name in tags)
+
+
+def test_a_catalogue_from_before_a_photos_only_keyword_does_not_reject_it(library, tmp_path):
+    program("darktable-cli")
+    library.tag(twin := photo(tmp_path / "twin.jpg", "coffee"))
+    library.places.vocabulary.write_text("".join(f"!{w}\n" for w in library.photo(twin).words if w != "cup"))
+    darktable, path = Darktable(tmp_path / "darktable"), photo(tmp_path / "a.jpg", "coffee", quality=76)
+    darktable.run("image(path)", path=path)
+    library.tag(path)
+    assert library.photo(path).words == ["cup"]
+    darktable.run('known("a.jpg").rating = 3')
+    library.tag(path)
+    assert (library.photo(path).words, library.photo(path).rejected) == (["cup"], ())
