@@ -7,6 +7,7 @@ import json
 import logging
 import sqlite3
 import sys
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -24,7 +25,8 @@ _CONTROLS = {code: repr(chr(code))[1:-1] for code in (*range(32), *range(127, 16
 
 class Messages(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
-        say(self.format(record))
+        with suppress(OSError):  # a daemon outlives its terminal, and its log may be on a full disk
+            say(self.format(record))
 
 
 def start() -> None:

@@ -89,6 +89,7 @@ def _edits(entry: Entry, photo: PhotoFile, ours: set[str]) -> Edits:
     edits = Edits(disturbed=bool(ours) and not photo.records)
     changes = _changes(entry, photo)
     known = set(_spellings(entry.written if entry.seen else fields.marked_words(photo).values()))
+    thinned = any((change.before.words - change.now.words) & known for change in changes)
     overwritten = {change.place for change in changes if _is_stale(change, known)}
     for change in changes:
         marked = set(fields.marked_words(photo, change.place))
@@ -103,7 +104,7 @@ def _edits(entry: Entry, photo: PhotoFile, ours: set[str]) -> Edits:
         if change.hierarchical:
             edits.added |= gained | _picked_from_our_tree(entry, photo, change)
         else:
-            edits.added |= (gained - marked - known) | _confirmed(change, gained & known, known)
+            edits.added |= (gained - marked - known) | _confirmed(change, gained & known, known, thinned)
         edits.disturbed |= bool(lost or copied or change.now.marked != change.before.marked)
     edits.disturbed |= bool(edits.added & ours)
     edits.disturbed |= bool(entry.written) and any(
@@ -131,7 +132,9 @@ def _changes(entry: Entry, photo: PhotoFile) -> list[Change]:
             before = Holding(plain=tuple(_spellings(recorded)))
         else:
             before = Holding()
-        changes.append(Change(place, key in present and present[key].hierarchical, before, now))
+        # Windows copies the flat keywords into its own fields as they are, ours without their root.
+        hierarchical = key in present and present[key].hierarchical and not name.startswith("MicrosoftPhoto:")
+        changes.append(Change(place, hierarchical, before, now))
     return changes
 
 
@@ -153,9 +156,12 @@ def _copied(change: Change, gained: set[str], ours: set[str]) -> set[str]:
     return words | (gained & ours) if change.hierarchical and len(words) > 1 and words <= gained else set()
 
 
-def _confirmed(change: Change, gained: set[str], ours: set[str]) -> set[str]:
-    """Which of our words the owner typed into a flat field: it stands twice, or arrived on its own."""
-    if len(gained) == 1 < len(ours) and not change.before.words & ours:
+def _confirmed(change: Change, gained: set[str], ours: set[str], thinned: bool) -> set[str]:
+    """Which of our words the owner typed into a flat field: it stands twice, or arrived on its own.
+
+    Where the same save took others out (`thinned`), a lone word is only the one that was left.
+    """
+    if len(gained) == 1 < len(ours) and not change.before.words & ours and not thinned:
         return gained
     return {word for word in gained if change.now.plain.count(word) > 1}
 

@@ -27,8 +27,8 @@ class Engine:
     def matches(self, query: Query) -> Matches:
         match query:
             case Word(text):
-                best_last = f"SELECT id, degree FROM keywords WHERE folded {_IN_LIST} ORDER BY degree"
-                return dict(self._sql.execute(best_last, (json.dumps(list(self._spellings(text))),)))
+                best = f"SELECT id, max(degree) FROM keywords WHERE folded {_IN_LIST} GROUP BY id"
+                return dict(self._sql.execute(best, (json.dumps(list(self._spellings(text))),)))
             case Phrase(words):
                 return self.matches(Or((Word(" ".join(words)), And(tuple(map(Word, words))))))
             case Taken(first, last):
