@@ -13,8 +13,8 @@ def same_shape(preview: tuple[int, int], photo: tuple[int, int]) -> bool:
 
 def same_scene(preview: Image.Image, photo: Image.Image) -> bool:
     """Light and dark in the same places. Ranks are compared, so that a tone curve makes no difference."""
-    ranks = [_grey(image).ravel().argsort().argsort() for image in (preview, photo)]
-    return bool(np.corrcoef(*ranks).min() > 0.9)
+    ours, theirs = (_grey(image).ravel().argsort().argsort() for image in (preview, photo))
+    return bool(np.corrcoef(ours, theirs)[0, 1] > 0.9)
 
 
 def same_pixels(preview: Image.Image, photo: Image.Image) -> bool:

@@ -45,9 +45,8 @@ def install(folder: Path, source: Path | None, note: Callable[[str], None]) -> N
 
 def download(note: Callable[[str], None]) -> Path:
     """The folder of the original files in Hugging Face's cache."""
-    from huggingface_hub import constants, hf_hub_download, logging, try_to_load_from_cache
+    from huggingface_hub import constants, hf_hub_download, try_to_load_from_cache
 
-    logging.set_verbosity(logging.ERROR)
     for name in SHA256:
         path = try_to_load_from_cache(REPOSITORY, name, revision=REVISION)
         if not isinstance(path, str):
