@@ -28,6 +28,7 @@ class Entry:
     owner: Sequence[Sequence[str]] = ()  # the owner's keywords, each a path such as ["Places", "Paris"]
     taught: Sequence[str] = ()  # those of them that were added or confirmed since we first saw the photo
     people: Sequence[str] = ()  # those of them that name a person, and the names on faces
+    private: Sequence[str] = ()  # identities of those kept in a sidecar or catalogue, and out of the photo
     rejected: Sequence[str] = ()
     predicted: Mapping[str, float] = field(default_factory=dict)  # degrees, best first
     suggested: Mapping[str, float] = field(default_factory=dict)  # by plugins; kept for rescoring

@@ -100,7 +100,7 @@ def _corrected(entry: Entry, image: Image, vocabulary: Vocabulary) -> Entry:
         word, name = tag[-1], vocabulary.name(tag[-1])
         if not is_marked(tag):
             if image.before is not None or identity(word) not in pieces:
-                entry = _placed(tag, corrections.add(word, vocabulary, entry))
+                entry = _attached(tag, entry, vocabulary)
         elif image.before is None:
             continue  # it came with the file
         elif name in map(vocabulary.name, entry.rejected):  # as after Ctrl+Z
@@ -115,9 +115,15 @@ def _is_overruled(tag: Keyword, entry: Entry) -> bool:
     return is_marked(tag) and identity(tag[-1]) in _words(entry.owner)
 
 
-def _placed(tag: Keyword, entry: Entry) -> Entry:
-    """The entry with a bare keyword moved to where the catalogue has it in the hierarchy."""
-    return replace(entry, owner=[tag if tuple(keyword) == tag[-1:] else keyword for keyword in entry.owner])
+def _attached(tag: Keyword, entry: Entry, vocabulary: Vocabulary) -> Entry:
+    """It keeps its place in the hierarchy. It stays out of the photo, as Lua can't see if it is private."""
+    public = {*_words(entry.owner), *map(identity, entry.written)} - set(entry.private)
+    added = corrections.add(tag[-1], vocabulary, entry)
+    return replace(
+        added,
+        owner=[tag if tuple(keyword) == tag[-1:] else keyword for keyword in added.owner],
+        private=sorted({*entry.private, _word(tag)} - public),
+    )
 
 
 def _reply(image: Image, photo: Photo, copies: Tags) -> Reply:

@@ -16,9 +16,10 @@ def add(word: str, vocabulary: Vocabulary, entry: Entry) -> Entry:
         entry,
         owner=entry.owner if held else [*entry.owner, (word,)],
         taught=list(dict.fromkeys([*entry.taught, held or word])),
+        private=[other for other in entry.private if other != identity(word)],
         rejected=[text for text in entry.rejected if rejections.name_of(text, vocabulary) != name],
         predicted=_predicted_but(name, vocabulary, entry),
-        pending=entry.pending or held not in entry.taught,
+        pending=entry.pending or held not in entry.taught or identity(word) in entry.private,
         foreign=False,
     )
 

@@ -63,6 +63,12 @@ def snapshot(photo: PhotoFile) -> dict[str, list[str]]:
     return seen | {f"{place}/{RECORD}": sorted(listed(record)) for place, record in photo.records.items()}
 
 
+def words_at(photo: PhotoFile, place: str) -> set[str]:
+    """Every word that the fields or the record of one place name."""
+    held = {identity(k[-1]) for field in photo.fields if field.place == place for k in field.keywords}
+    return held | listed(photo.records[place]) if place in photo.records else held
+
+
 def marked_words(photo: PhotoFile, place: str | None = None) -> dict[str, str]:
     """The words that our root or record shows to be ours: their spellings, by identity."""
     words = [w for at, record in photo.records.items() if place in (None, at) for w in record.predicted]

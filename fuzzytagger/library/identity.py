@@ -73,6 +73,7 @@ def _copy_of(twin: Entry, photo: PhotoFile) -> Entry:
         str(photo.path),
         owner=[keyword for keyword in twin.owner if keyword[-1] in owed],
         taught=owed,
+        private=twin.private,
         rejected=[word for word in twin.rejected if twin.pending or identity(word) not in plain],
         written=twin.written if exported else (),
         pending=bool(owed),

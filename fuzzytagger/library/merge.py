@@ -7,6 +7,7 @@ from functools import partial
 from fuzzytagger.index.entry import Entry
 from fuzzytagger.library import fields, rejections, saves
 from fuzzytagger.library.fields import RECORD, Holding
+from fuzzytagger.metadata.names import FILE
 from fuzzytagger.metadata.photo import PhotoFile
 from fuzzytagger.model.vocabulary.vocabulary import Vocabulary
 from fuzzytagger.words import identity
@@ -33,7 +34,18 @@ class Change:
 
 def merge(entry: Entry, photo: PhotoFile, vocabulary: Vocabulary) -> Entry:
     """The entry after taking in whatever the photo's fields and records say now."""
-    return saves.merged(entry, photo, vocabulary, partial(_merge, vocabulary=vocabulary))
+    merged = saves.merged(entry, photo, vocabulary, partial(_merge, vocabulary=vocabulary))
+    # A photo is shared without its sidecar, so what the owner has kept there alone must not move into it.
+    inside = fields.words_at(photo, FILE)
+    outside = {word for place in photo.places[1:] for word in fields.words_at(photo, place)}
+    arrived = _own_words(merged, vocabulary) - _own_words(entry, vocabulary)
+    private = (set(entry.private) | (arrived & outside)) - inside
+    return replace(merged, private=sorted(private & _own_words(merged, vocabulary)))
+
+
+def _own_words(entry: Entry, vocabulary: Vocabulary) -> set[str]:
+    """What the owner has typed, whether it still stands or has been rejected since."""
+    return set(_spellings([*entry.owner_words, *(word for word in entry.rejected if word not in vocabulary)]))
 
 
 def _merge(entry: Entry, photo: PhotoFile, vocabulary: Vocabulary) -> Entry:

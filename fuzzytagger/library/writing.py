@@ -31,6 +31,7 @@ def write_out(
         add=() if settings.write == "none" else tuple(entry.taught),
         remove=frozenset(unwanted - set(map(identity, entry.owner_words))),
         keep=tuple(map(tuple, entry.owner)),
+        private=frozenset(entry.private),
         record=record if (ours or entry.rejected or entry.taught) and not entry.undone else None,
     )
     mode = "sidecar" if settings.write == "sidecar" else "file"

@@ -1,6 +1,8 @@
 """Keywords as files hold them, and the change that a write makes to them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+
+from fuzzytagger.words import identity
 
 # A path: ("dog",) or ("Auto tags", "animal", "dog").
 Keyword = tuple[str, ...]
@@ -35,6 +37,19 @@ class Edit:
     remove: frozenset[str]  # identities of words that leave every field, unless `ours` or `add` has them
     keep: tuple[Keyword, ...]  # all the owner's keywords: a field that we create starts with them
     record: Record | None  # None removes ours; with no `ours` either, the edit is an undo
+    private: frozenset[str] = frozenset()  # identities of words that only a sidecar may be given
+
+    def public(self) -> "Edit":
+        """The edit for the photo itself."""
+
+        def public(words: tuple[str, ...]) -> tuple[str, ...]:
+            return tuple(word for word in words if identity(word) not in self.private)
+
+        record = self.record
+        if record:
+            record = replace(record, rejected=public(record.rejected), taught=public(record.taught))
+        keep = tuple(keyword for keyword in self.keep if identity(keyword[-1]) not in self.private)
+        return replace(self, add=public(self.add), keep=keep, record=record)
 
     @property
     def is_undo(self) -> bool:

@@ -72,6 +72,7 @@ class Place:
 
     def edited(self, edit: Edit, full: Collection[str] = ()) -> dict[Kind, list[str]]:
         """Each field's texts after an edit. The blocks named in `full` can lose keywords but take none."""
+        edit = self._share_of(edit)
         if self.record:
             # This place may have missed some edits, and still hold predictions that the caller has forgotten.
             owners = {identity(part) for keyword in edit.keep for part in keyword}
@@ -98,7 +99,7 @@ class Place:
         while True:
             wanted = self.edited(edit, full) if texts is None else texts
             try:
-                blocks = self._blocks(wanted, edit)
+                blocks = self._blocks(wanted, self._share_of(edit))
                 if blocks == self.container.blocks:
                     return None
                 if self.refusal:
@@ -122,6 +123,9 @@ class Place:
             or after.source.digest(after.attachments()) != rewrite.attachments
         ):
             raise Unspliceable("the rewritten file did not pass its check")
+
+    def _share_of(self, edit: Edit) -> Edit:
+        return edit.public() if self.name == FILE else edit
 
     def _parse(self, data: bytes) -> xmp.Packet | None:
         try:

@@ -28,6 +28,20 @@ def test_keywords_in_different_fields_are_all_the_owners_and_keep_their_spelling
         assert [match.path for match in library.search([word])] == [path]
 
 
+def test_what_the_owner_keeps_in_a_sidecar_stays_out_of_the_photo(library, tmp_path):
+    path, sidecar = photo(tmp_path / "a.jpg"), tmp_path / "a.jpg.xmp"
+    edit_keywords(sidecar, "-XMP-dc:Subject=secret one")
+    library.tag(path)
+    edit_keywords(sidecar, "-XMP-dc:Subject+=secret two")
+    library.remove("secret one", path)
+    library.add("Tigger", path)
+    assert words_by("owner", library.photo(path)) == {"secret two", "Tigger"}
+    assert {"secret two", "Tigger"} <= set(keywords_in(sidecar))
+    assert b"secret" not in path.read_bytes().replace(b"\0", b"")
+    library.add("secret two", path)
+    assert "secret two" in keywords_in(path)
+
+
 def test_bookkeeping_tags_stay_in_the_file_but_are_no_keywords(library, tmp_path):
     path = photo(tmp_path / "a.jpg")
     flat = [f"-XMP-dc:Subject={word}" for word in ("darktable", "format", "jpg", "Paris")]

@@ -77,3 +77,11 @@ def test_a_cancelled_exchange_touches_no_more_photos(library, tmp_path):
     path = photo(tmp_path / "cat.jpg")
     assert list(exchange(library, [Image("1", path, frozenset(), None)], True, lambda: True)) == []
     assert keywords_in(path) == []
+
+
+def test_a_tag_from_the_catalogue_is_searchable_but_stays_out_of_the_photo(library, cat):
+    tags = send(library, cat, ())
+    send(library, cat, tags | {("Private", "secret")}, tags)
+    library.add("Tigger", cat)
+    assert library.search("secret")
+    assert b"secret" not in cat.read_bytes().replace(b"\0", b"")
