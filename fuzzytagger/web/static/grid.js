@@ -7,7 +7,7 @@ import { Tile } from "./tile.js";
 import { complain } from "./toast.js";
 
 const TALLEST = 8_000_000; // pixels. Browsers cap an element's height, so past this the rows scroll faster
-const SPARE_ROWS = 2;
+const SPARE_ROWS = 2; // above and below, once scrolling has begun
 
 class Grid extends EventTarget {
   ids = [];
@@ -91,8 +91,9 @@ class Grid extends EventTarget {
 
   draw() {
     const { columns, width, height, gap, pitch, tall, top, shift } = this.#measure();
-    const first = Math.max(0, Math.floor((shift - top) / pitch) - SPARE_ROWS) * columns;
-    const end = Math.min(this.ids.length, (Math.ceil((shift - top + innerHeight) / pitch) + SPARE_ROWS) * columns);
+    const spare = scrollY > 0 ? SPARE_ROWS : 0;
+    const first = Math.max(0, Math.floor((shift - top) / pitch) - spare) * columns;
+    const end = Math.min(this.ids.length, (Math.ceil((shift - top + innerHeight) / pitch) + spare) * columns);
     const wanted = new Set(this.ids.length ? [this.cursor] : []); // it may have the focus
     for (let index = first; index < end; index++) wanted.add(index);
 

@@ -35,7 +35,7 @@ async function showView(place) {
   fill($("actions"), view.actions);
   fill($("notes"), view.notes);
   fill($("empty"), view.empty);
-  grid.show([]);
+  grid.show([]); // or it would fetch the photos that are forgotten next
   forgetPhotos();
   remember(view.photos ?? []);
   grid.show(view.ids ?? [], view.word);
@@ -59,7 +59,15 @@ async function show(again) {
     await showView(place);
   }
   viewer.show(Number(route().photo) || null);
-  if (first) loadWords();
+  if (first) picturesOrPause().then(loadWords);
+}
+
+/** Counting every keyword would hold up cached thumbnails. Ones that must be made are not waited for. */
+function picturesOrPause() {
+  const pictures = [...$("grid").querySelectorAll("img")].map(
+    (image) => image.complete || new Promise((resolve) => image.addEventListener("load", resolve)),
+  );
+  return Promise.race([Promise.all(pictures), new Promise((resolve) => setTimeout(resolve, 300))]);
 }
 
 onRoute(show);

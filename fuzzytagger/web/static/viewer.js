@@ -69,7 +69,7 @@ export const viewer = {
 function choose(word) {
   chosen = word;
   $("frame").classList.add("studied");
-  drawWords(photo(id));
+  return drawWords(photo(id));
 }
 
 function draw() {
@@ -102,7 +102,7 @@ function drawWords(shown) {
     return el("li", { "data-state": stands.state }, button, verdict(shown, word));
   };
   fill($("keywords"), rows.length ? rows.map(row) : el("li", { class: "faint" }, "None yet"));
-  explain(shown, chosen?.word);
+  return explain(shown, chosen?.word);
 }
 
 function drawTrouble(shown) {
@@ -148,7 +148,7 @@ $("show-regions").onclick = () => viewer.toggleRegions();
 $("similar").onclick = () => go({ similar: id });
 onSubmit($("add-form"), async (action = "add") => {
   const word = $("add-word").value.trim();
-  if (action === "why") return choose({ word });
+  if (action === "why") return choose({ word }).then(() => $("why").scrollIntoView({ block: "nearest" }));
   if (await correct("add", word, [id])) {
     $("add-word").value = "";
     $("viewer").focus();
