@@ -6,6 +6,7 @@ Both ends are here: `Worker` is the parent's, and `serve` the child's. They exch
 from __future__ import annotations
 
 import contextlib
+import ctypes
 import os
 import pickle
 import queue
@@ -152,6 +153,7 @@ def serve() -> None:
         return answer(error)
     except Exception as error:
         return answer(TaggerError(f"A worker could not start: {cause_of(error)}"))
+    _give_memory_back()
     answer(None)
     while True:
         source = inbox.get()
@@ -174,11 +176,15 @@ def _listen(questions: IO[bytes]) -> queue.SimpleQueue[Path | bytes]:
 
     threading.Thread(target=read, daemon=True).start()
     if sys.platform == "linux":  # also works when a decoder hangs and lets no other thread run
-        import ctypes
-
         set_parent_death_signal = 1
         ctypes.CDLL(None).prctl(set_parent_death_signal, signal.SIGKILL)
     return inbox
+
+
+def _give_memory_back() -> None:
+    """Loading a model frees 50 MB, which glibc would keep."""
+    if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
+        trim(0)
 
 
 def _give_way() -> None:
