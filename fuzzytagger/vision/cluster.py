@@ -92,11 +92,15 @@ def _connect(address: str) -> Client:
         ) from None
     if not address.strip():  # Dask would start a cluster of its own
         raise TaggerError("Give the address of a Dask scheduler, such as tcp://server:8786.")
-    logging.getLogger("distributed").setLevel(
-        logging.CRITICAL
-    )  # it logs tracebacks for what we report in a line
+    for name in ("distributed", "distributed.client"):  # they log tracebacks for what we report in a line
+        logging.getLogger(name).setLevel(logging.CRITICAL)
+
+    class Quiet(Client):
+        def __del__(self) -> None:
+            """Dask's own would wait to close a connection that was never made, and print a traceback."""
+
     try:
-        return Client(address, timeout=CONNECT_SECONDS, set_as_default=False, name="fuzzytagger")
+        return Quiet(address, timeout=CONNECT_SECONDS, set_as_default=False, name="fuzzytagger")
     except Exception as error:
         raise TaggerError(f"Can't reach a Dask scheduler at {address}: {_one_line(error)}") from error
 

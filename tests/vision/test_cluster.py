@@ -1,4 +1,5 @@
 import socket
+import subprocess
 from contextlib import closing
 
 import numpy as np
@@ -10,11 +11,11 @@ from fuzzytagger.vision import cluster
 from fuzzytagger.vision.cluster import Cluster
 from fuzzytagger.vision.decode import decode
 from fuzzytagger.vision.siglip.features import Siglip
-from tests.support import photo
+from tests.support import TAGGER, eventually, photo
 from tests.vision.loopback import dask_cluster
 from tests.vision.probe import CRASH, SLOW, Probe, grey, level_of, process_of
 
-pytest.importorskip("distributed")
+distributed = pytest.importorskip("distributed")
 
 
 @pytest.fixture(scope="module")
@@ -80,3 +81,16 @@ def test_an_unreachable_scheduler_is_one_clear_line(monkeypatch):
         address = f"tcp://127.0.0.1:{deaf.getsockname()[1]}"
         with pytest.raises(TaggerError, match=f"^Can't reach a Dask scheduler at {address}: [^\n]+$"):
             Cluster(Probe(), address)
+
+
+def test_a_lost_scheduler_ends_the_command_with_one_line(tmp_path):
+    path = photo(tmp_path / "cat.jpg")
+    with dask_cluster(tmp_path, workers=0) as (address, _):
+        command = subprocess.Popen(
+            [TAGGER, "tag", path, "--cluster", address], stderr=subprocess.PIPE, text=True
+        )
+        with distributed.Client(address, set_as_default=False) as client:
+            eventually(lambda: client.run_on_scheduler(lambda dask_scheduler: len(dask_scheduler.tasks)))
+    (line,) = command.communicate()[1].splitlines()
+    assert line.startswith(f"The cluster at {address} failed")
+    assert command.returncode == 2
