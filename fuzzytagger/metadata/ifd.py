@@ -78,7 +78,8 @@ class Tiff:
         table = self.source.read(offset + self._count.size, count * self._entry.size)
         entries = list(map(Entry._make, self._entry.iter_unpack(table)))
         link = self.source.peek(offset + self._count.size + len(table), self._width)
-        following = self._offset.unpack(link)[0] if len(link) == self._width else 0
+        # A link that is cut off counts as leading past the end: appending would complete it with our bytes.
+        following = self._offset.unpack(link)[0] if len(link) == self._width else self.source.size
         return Directory(entries, {entry.tag: entry for entry in entries}, following)
 
     def span(self, entry: Entry) -> range | None:

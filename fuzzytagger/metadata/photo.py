@@ -33,9 +33,7 @@ class PhotoFile:
     records: Mapping[str, Record]  # by place
     places: tuple[str, ...]  # the file, and each sidecar that exists
     people: frozenset[str]  # the names on faces
-    trailing: int | None = (
-        None  # the bytes after the image, so that a write need not search for its end again
-    )
+    trailing: int | None = None  # the bytes after the image, which spares a write the search for its end
     darktable: bool = False  # darktable keeps its edits in the sidecar, and rewrites the keywords there
 
 

@@ -85,6 +85,11 @@ FINDINGS = {
         TIFF[:LINK] + struct.pack("<I", len(TIFF) - 1) + TIFF[LINK + 4 :],
         False,
     ),
+    "a last page without its link": (
+        "tiff",
+        TIFF[:LINK] + struct.pack("<I", len(TIFF)) + TIFF[LINK + 4 :] + TIFF[8:LINK],
+        False,
+    ),
     "UTF-16 after a space": ("xmp", b" " + (RDF % b"").decode().encode("utf-16"), False),
     "the RDF prefix bound again": ("xmp", RDF % b"<rdf:Description xmlns:rdf='other'/>", True),
 }

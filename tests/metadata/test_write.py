@@ -61,6 +61,15 @@ def test_keywords_that_differ_between_fields_all_stay_as_spelled(tmp_path):
     assert words(after, HIERARCHY, "file") == words(after, HIERARCHY, "photo.xmp") == seeded
 
 
+def test_a_private_keyword_goes_to_the_sidecar_alone(tmp_path):
+    saved(tmp_path, "bare.xmp", packet(bag("dc:subject", "Secret")))
+    before = read(saved(tmp_path, "bare.jpg"))
+    edit = replace(files.edit_for(before, "dog", add=["Secret"]), private=frozenset({"secret"}))
+    after = write(before, edit, mode="file", sidecar="photo.xmp")
+    assert (words(after, place="file"), words(after, place="photo.xmp")) == (["dog"], ["Secret", "dog"])
+    assert b"Secret" not in after.path.read_bytes()
+
+
 def test_awkward_keywords_stay_whole_or_are_left_out_of_a_field(tmp_path):
     awkward = ["Smith, Anna", "AC/DC", "R&D", "<3", "red_fox", "glasses", "東京", "a;b", "]]>", "long" * 20]
     data = jpeg(xmp=packet(bag("digiKam:TagsList", "x")), photoshop=files.resources(files.iptc(b"x")))
