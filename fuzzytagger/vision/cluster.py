@@ -99,8 +99,9 @@ def _connect(address: str) -> Client:
         def __del__(self) -> None:
             """Dask's own would wait to close a connection that was never made, and print a traceback."""
 
+    connect: type[Client] = Quiet
     try:
-        return Quiet(address, timeout=CONNECT_SECONDS, set_as_default=False, name="fuzzytagger")
+        return connect(address, timeout=CONNECT_SECONDS, set_as_default=False, name="fuzzytagger")
     except Exception as error:
         raise TaggerError(f"Can't reach a Dask scheduler at {address}: {_one_line(error)}") from error
 
