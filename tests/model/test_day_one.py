@@ -46,7 +46,7 @@ def keywords_of(**memberships):
     [
         ("cat", {"animal", "cat"}),
         ("coffee", {"drink", "coffee", "cup", "spoon"}),
-        ("astronaut", {"people", "astronaut", "flag"}),
+        ("astronaut", {"people", "astronaut"}),
         ("rocket", {"rocket"}),
     ],
 )

@@ -6,7 +6,7 @@ from fuzzytagger.model.vocabulary.syntax import CERTAIN, COMMON, RARE
 from fuzzytagger.model.vocabulary.vocabulary import Blob
 
 PRIORS = {COMMON: 2.5, "": 1.0, RARE: 0.4, CERTAIN: 1.0}
-THRESHOLDS = {COMMON: 0.02, "": 0.028, RARE: 0.028, CERTAIN: 0.125}
+THRESHOLDS = {COMMON: 0.018, "": 0.026, RARE: 0.026, CERTAIN: 0.125}
 SPECIFIC = 1.5  # a child is more easily wrong than its parent, which the photo gets anyway
 LEAD = 1.5  # how far a word that must be certain has to be ahead of its rivals
 
