@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import io
 import os
+import textwrap
 import warnings
 from collections import defaultdict
 from pathlib import Path
@@ -74,8 +75,8 @@ def _picture(explanation: Explanation) -> Image.Image:
         axes.text(float(x), float(y), text, ha=align, va="center", bbox=box, size=12, parse_math=False)
     if captions[0]:
         box = {"facecolor": "white", "edgecolor": "none", "alpha": 0.9}
-        text = f"whole photo: {', '.join(captions[0])}"
-        figure.text(0.01, 0.015, text, va="bottom", bbox=box, size=12, wrap=True, parse_math=False)
+        text = textwrap.fill(f"whole photo: {', '.join(captions[0])}", max(width // 11, 10))
+        figure.text(0.01, 0.015, text, va="bottom", bbox=box, size=12, parse_math=False)
     data = io.BytesIO()
     with warnings.catch_warnings(action="ignore", category=UserWarning):  # a letter that the font lacks
         figure.savefig(data, format="png")

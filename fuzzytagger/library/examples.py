@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from fuzzytagger.library.library import Library
 
 PRESENT = "state != 'deleted' AND key != ''"
+NAMES_PEOPLE = """id IN (SELECT id FROM documents WHERE instr(document, '"people":['))"""
 MOST_LABELLED = 20_000  # their vectors take 110 MB
 MOST_UNLABELLED = 2_500
 
@@ -47,7 +48,8 @@ class Teaching:
             name: name if name in vocabulary else max(sorted(texts), key=texts.__getitem__)
             for name, texts in spellings.items()
         }
-        people = {vocabulary.name(name) for entry in entries for name in entry.people}
+        named = (*entries, *self._entries(f"NOT labelled AND {PRESENT} AND {NAMES_PEOPLE}"))
+        people = {vocabulary.name(name) for entry in named for name in entry.people}
         self.people = {words[name] for name in people & words.keys()}
         self.blocked = {words[name] for name in vocabulary.blocked & words.keys()}
 

@@ -7,6 +7,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
+from fuzzytagger.errors import TaggerError
 from fuzzytagger.library.examples import Teaching
 from fuzzytagger.model.learning.verdict import Verdict
 from fuzzytagger.model.store import ModelStore
@@ -46,6 +47,8 @@ def retrain(library: Library, dry_run: bool = False) -> Lesson:
     teaching, model, store = Teaching(library), library.new_model(), ModelStore(library.places.models)
     if examples := teaching.examples(Vectors.open(library.index, model.features.version)):
         model.fit(examples)
+    elif teaching.statements():
+        raise TaggerError("This model has not looked at your labelled photos yet; `tagger tag` does that.")
     del examples
     positive = Counter(word for labels in teaching.photos.values() for word in labels.positive)
     negative = Counter(word for labels in teaching.photos.values() for word in labels.negative)

@@ -108,7 +108,10 @@ def _predictable(sample: Sample, word: int, rows: Rows, points: Floats) -> Verdi
         return Verdict.UNPREDICTABLE
     if sample.known[word] or sample.taught[word]:
         return Verdict.LEARNED
-    for occasions in (sample.days[some], sample.folders[some]):
+    # One day's folders, such as ceremony and reception, are one occasion. But photos without a date
+    # all take the day on which they were copied, and then only their folders tell them apart.
+    undated = np.isin(sample.days[others], sample.days[some]).sum() >= others.sum() / 2
+    for occasions in (sample.days[some], sample.folders[some])[: 2 if undated else 1]:
         stated = occasions != ""
         across = apart & (occasions[:, None] != occasions) & stated & stated[:, None]
         if len(set(occasions[stated])) >= OCCASIONS and _cohere(likeness, across, occasions):

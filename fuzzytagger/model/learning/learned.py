@@ -83,7 +83,7 @@ class Tutored:
                 learned.wholes.term(view.points[:, None]),
                 learned.regions.term(view.regions),
                 learned.ridge.term(likeness, twins),
-                learned.relevance.term(learned.space, view, twins),
+                learned.relevance.term(learned.space, view, likeness, twins),
                 learned.adding.term(degrees, count, self.seen),
             ]
         )

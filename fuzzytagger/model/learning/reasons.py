@@ -48,7 +48,7 @@ def reasons(
 
 def _taught(tutored: Tutored, opinion: Opinion, word: int) -> Iterator[Reason]:
     learned, terms = tutored.learned, opinion.terms[:, 0, word]
-    blend, examples = learned.blend, learned.relevance.relevance.words[:, word]
+    blend, examples = learned.blend, learned.relevance.words[:, word]
     weights = (blend.weights[:, word] * (terms - blend.usual[:, word])).tolist()
     counted = [abs(weight) >= COUNTED for weight in weights]
     held_back = terms[LIKENESS] < blend.floors[word]
@@ -72,11 +72,11 @@ def _taught(tutored: Tutored, opinion: Opinion, word: int) -> Iterator[Reason]:
             "examples", f"photos like it {side} the word", weights[RIDGE], None, _photos(tutored, pulls)
         )
     if counted[FCMRM]:
-        posterior = learned.relevance.posterior(
-            learned.space, opinion.view, opinion.view.twins(opinion.likeness)
-        )[0]
+        twins, shares = opinion.view.twins(opinion.likeness), np.zeros(len(examples), np.float32)
+        nearest, posterior = learned.relevance.posterior(learned.space, opinion.view, opinion.likeness, twins)
+        shares[nearest[0]] = posterior[0]
         text = f"of your photos with the same blobs, {terms[FCMRM] ** 2:.0%} have the word"
-        yield Reason("blob", text, weights[FCMRM], None, _photos(tutored, posterior * examples))
+        yield Reason("blob", text, weights[FCMRM], None, _photos(tutored, shares * examples))
     if counted[FAR] and weights[FAR] > 0:
         yield Reason("rule", _rule(tutored, learned.adding, opinion, word, "then"), weights[FAR])
     if counted[DAY_ONE]:

@@ -47,7 +47,7 @@ def train(
     wholes, of_wholes = Prototypes.of_photos(sample, view.points)
     regions, of_regions = Prototypes.of_regions(sample, view.regions, focus)
     ridge, of_ridge = Ridge.fit(sample, likeness) if may_be_thorough(sample).any() else Ridge.unused(sample)
-    relevance, of_relevance = OwnRelevance.fit(sample, space, view)
+    relevance, of_relevance = OwnRelevance.fit(sample, space, view, likeness)
     adding, of_rules = context.adding(sample, seen, view.degrees)
     held_out = np.stack(
         [logit(first) * sample.known, of_wholes, of_regions, of_ridge, of_relevance, of_rules]
