@@ -42,26 +42,16 @@ class Rules:
         return conjoin(by_term(memberships), self.terms).T
 
     def infer(
-        self,
-        memberships: NDArray[Any],
-        consequents: int,
-        weights: NDArray[Any] | None = None,
-        combine: np.ufunc = np.maximum,
+        self, memberships: NDArray[Any], consequents: int, weights: NDArray[Any]
     ) -> NDArray[np.float32]:
-        """(N, consequents): the greatest firing × weight (by default the confidence) of each one's rules.
-
-        With `np.add` to combine them, it is their sum.
-        """
-        weights = (self.confidence if weights is None else weights).astype(np.float32)
+        """(N, consequents): the sum of firing × weight (R,) over each one's rules."""
         result = np.zeros((consequents, len(memberships)), np.float32)
         groups = self.by_consequent()
         step = max(CHUNK // max((len(rules) for rules in groups.values()), default=1), 1)
         for first in range(0, len(memberships), step):
             table = by_term(memberships[first : first + step])
             for consequent, rules in groups.items():
-                strength = conjoin(table, self.terms[rules])
-                strength *= weights[rules, None]
-                result[consequent, first : first + step] = combine.reduce(strength, axis=0)
+                result[consequent, first : first + step] = weights[rules] @ conjoin(table, self.terms[rules])
         return result.T
 
     def by_consequent(self) -> dict[int, NDArray[np.intp]]:

@@ -90,7 +90,7 @@ def test_the_limit_bounds_a_search_of_billions_of_itemsets_and_keeps_the_telling
     assert listed(rules)[(5, 50, 150, 250), 0][1] == pytest.approx(1)
 
 
-def test_a_consequent_is_as_strong_as_its_best_rule():
+def test_a_consequent_adds_up_its_rules_by_their_weights():
     rules = Rules(
         np.array([[0, NO_TERM], [0, 1], [1, NO_TERM]]),
         np.array([0, 0, 2]),
@@ -99,13 +99,15 @@ def test_a_consequent_is_as_strong_as_its_best_rule():
     )
     memberships = np.array([[0.5, 0.8], [1, 0.1]])
     np.testing.assert_allclose(rules.firing(memberships), [[0.5, 0.4, 0.8], [1, 0.1, 0.1]], rtol=1e-6)
-    np.testing.assert_allclose(rules.infer(memberships, 3), [[0.4, 0, 0.4], [0.4, 0, 0.05]], rtol=1e-6)
+    np.testing.assert_allclose(
+        rules.infer(memberships, 3, rules.confidence), [[0.6, 0, 0.4], [0.5, 0, 0.05]], rtol=1e-6
+    )
 
 
 def test_no_rules_infer_nothing():
     rules = prune(mine(MEMBERSHIPS, CONCEPTS, support=1, confidence=1), MEMBERSHIPS, CONCEPTS)
     assert len(rules) == 0
-    assert not rules.infer(MEMBERSHIPS, 4).any()
+    assert not rules.infer(MEMBERSHIPS, 4, rules.confidence).any()
 
 
 def test_the_published_gain_of_a_worked_example():

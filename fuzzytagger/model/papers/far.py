@@ -136,7 +136,7 @@ class Far(PaperModel):
 
     def _score(self, learned: State, codes: NDArray[np.float32]) -> NDArray[np.float32]:
         memberships = codes.reshape(len(codes), -1)
-        return Rules.restore(learned).infer(memberships, len(self.words), learned["weights"], np.add)
+        return Rules.restore(learned).infer(memberships, len(self.words), learned["weights"])
 
     def _reasons(self, photo: Regions, column: int) -> list[Reason]:
         rules, names = Rules.restore(self._state), self._terms.names(self._state)
