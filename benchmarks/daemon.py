@@ -65,19 +65,12 @@ def latency(scratch, backlog):
             list(delays(library := Library(home), folder, photos[:1]))  # loads the model
             times = list(delays(library, folder, photos))
             assert daemon.status()["daemon"]["backlog"] >= waiting - HEAD
+            stop = seconds(daemon.stop)
         middle = statistics.median(times)
-        rows.append(
-            [
-                f"{waiting:,}",
-                f"{middle:.2f} s",
-                f"{max(times):.2f} s",
-                f"{once:.2f} s",
-                f"{middle / once:.2f}×",
-            ]
-        )
-    table(
-        ["backlog", "searchable after (median of 10)", "slowest", "`tagger tag` of one photo", "ratio"], rows
-    )
+        figures = [f"{figure:.2f} s" for figure in (middle, max(times), once)]
+        rows.append([f"{waiting:,}", *figures, f"{middle / once:.2f}×", f"{stop:.2f} s"])
+    found = ["searchable after (median of 10)", "slowest", "`tagger tag` of one photo", "ratio"]
+    table(["backlog", *found, "SIGTERM takes"], rows)
 
 
 def unchanged_library(home, root, photos):

@@ -281,7 +281,7 @@ def soak(scratch, operations, kills, seed):
         daemon.rests()
         memory.append(daemon.family()[0].memory_info().rss)
     finally:
-        daemon.__exit__()
+        daemon.stop()
     (scratch / "log.txt").write_text("\n".join(log := log + daemon.lines))
     faults += [("crashes", line) for line in log if "Traceback" in line or "a fault in" in line]
     faults += audit(owner)

@@ -11,6 +11,7 @@ from pathlib import Path
 
 from fuzzytagger import storage
 from fuzzytagger.index import cache
+from fuzzytagger.index.entry import State
 from fuzzytagger.index.index import Index
 from fuzzytagger.library.exclusion import is_clutter
 
@@ -45,11 +46,19 @@ def is_online(index: Index, root: Path) -> bool:
 
 
 def mark_offline(index: Index, ids: Iterable[int]) -> None:
+    _change(index, ids, "present", "offline")
+
+
+def mark_back(index: Index, ids: Iterable[int]) -> None:
+    _change(index, ids, "offline", "present")
+
+
+def _change(index: Index, ids: Iterable[int], old: State, new: State) -> None:
     for page in index.pages_of(ids):
         with index.writing():
             for entry in index.by_ids(page):
-                if entry.state == "present":
-                    index.put(replace(entry, state="offline"))
+                if entry.state == old:
+                    index.put(replace(entry, state=new))
 
 
 def mount_points(index: Index) -> set[str]:

@@ -63,7 +63,7 @@ def survey(index: Index, root: Path, exclude: Sequence[str], *, dry_run: bool = 
 
 
 class Scan:
-    """One pass over a root or a part of it. It also removes old drafts and marks what is offline."""
+    """One pass over a root or a part of it. It also removes old drafts and marks what is offline or back."""
 
     def __init__(self, index: Index, root: Path, exclude: Sequence[str], *, dry_run: bool = False) -> None:
         self.index, self.root, self.dry_run = index, root, dry_run
@@ -91,6 +91,7 @@ class Scan:
             if stamps == indexed and not unchanged:
                 continue
             known = self._known(folder)
+            known |= self._welcome_back(known, stamps)
             for name in sorted(stamps):
                 sighting = Sighting(os.path.join(folder, name), stamps[name], known.pop(name, None))
                 if not sighting.known:
@@ -105,6 +106,13 @@ class Scan:
             missed[folder] = self._known(folder)
         for folder, known in missed.items():
             yield from self._gone(Path(folder), known, newcomers, witnessed)
+
+    def _welcome_back(self, known: dict[str, Known], stamps: dict[str, str]) -> dict[str, Known]:
+        """Photos that are as they left are not read, or plugging in a drive would read all of it."""
+        back = {n: row for n, row in known.items() if row.state == "offline" and row.stamp == stamps.get(n)}
+        if not self.dry_run:
+            offline.mark_back(self.index, [row.id for row in back.values()])
+        return {name: row._replace(state="present") for name, row in back.items()}
 
     def _gone(
         self, folder: Path, known: dict[str, Known], newcomers: set[str], witnessed: bool

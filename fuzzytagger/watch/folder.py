@@ -140,7 +140,7 @@ class Folder:
         if many := len(stamps) > rescore.WRITE_LIMIT:
             query = "SELECT stamp FROM photos WHERE mark NOT IN ('pending', 'unwritable')"
             done = {content_of(stamp) for (stamp,) in self._library.index.cache.sql.execute(query)}
-            # Moved, or back from offline: these need no write, so they don't count.
+            # These were only moved and need no write, so they don't count.
             familiar = [path for path, stamp in stamps.items() if content_of(stamp) in done]
             self._queue.add(familiar, Hint.FOUND, backlog=True)
             for path in familiar:

@@ -6,10 +6,9 @@ import os
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from fuzzytagger.index import cache
-from fuzzytagger.library.scan import Known, Sighting
 from fuzzytagger.watch import chore
 from fuzzytagger.watch.queue import Hint, Queue
 from fuzzytagger.words import identity
@@ -29,6 +28,15 @@ FIRST_RETRY, LONGEST_RETRY = 15.0, 6 * 3600.0  # for what failed, such as a writ
 UNWRITTEN = "mark != '' AND mark IN ('pending', 'unwritable')"  # the first term selects SQLite's index
 
 
+class Row(NamedTuple):
+    path: str
+    id: int
+    stamp: str
+    model: str
+    mark: str
+    labelled: bool
+
+
 class Upkeep:
     def __init__(self, library: Library, folders: Sequence[Folder], queue: Queue, hold: Hold) -> None:
         self.chore: chore.Name | None = None
@@ -38,7 +46,8 @@ class Upkeep:
         self._since = 0.0
         self._looked = self._counted = self._told = False
         self._version: tuple[object, str] = None, ""
-        self._rescored = self._redone = ""
+        self._rescored = self._redone = ""  # the versions for which each of the two is done
+        self._online: list[bool] = []
         self._retry_at, self._retry_wait = 0.0, FIRST_RETRY
 
     def sources(self) -> list[tuple[str, int, int]]:
@@ -89,15 +98,16 @@ class Upkeep:
             self._seen, self._retry_at = self._state(), time.monotonic() + self._retry_wait
 
     def _state(self) -> object:
-        return self.sources(), self._library.index.cache.sql.execute(
-            "SELECT token FROM generation"
-        ).fetchone()
+        generation = self._library.index.cache.sql.execute("SELECT token FROM generation").fetchone()
+        return self.sources(), generation
 
     def _look(self, retry: bool) -> None:
         library, sources = self._library, self.sources()
         if self._version[0] != sources:
             self._version = sources, library.predictor().version
             self._rescored = self._redone = ""
+        if (online := [folder.online for folder in self._folders]) != self._online:
+            self._online, self._redone = online, ""
         if retry:
             self._retry_at = time.monotonic() + self._retry_wait
             self._retry_wait = min(2 * self._retry_wait, LONGEST_RETRY)
@@ -106,7 +116,8 @@ class Upkeep:
         if self._redone != version and library.index.ids(f"{outdated} LIMIT 1", version):
             if self._rescored != version:
                 self._rescored = version
-                return self._start("rescore")
+                self._start("rescore")
+                return
             # What rescoring leaves was described by other features, and has to be decoded again.
             self._redone, due = version, list(self._watched(f"{outdated} AND mark != 'failed'", version))
         elif self._redone != version:
@@ -116,27 +127,21 @@ class Upkeep:
             self._hold.consider({photo.path: photo.stamp for photo in due}, told=self._told)
         self._told = False
         for photo in due:
-            if photo.stamp not in self._hold or (photo.known and photo.known.model != version):
+            if photo.stamp not in self._hold or photo.model != version:
                 self._queue.add([photo.path], Hint.OWED, backlog=photo.stamp in self._hold)
-        if not due or not len(self._queue):
+        if not len(self._queue):
             self._release()
-        return None
 
-    def _unwritten(self, retry: bool) -> list[Sighting]:
+    def _unwritten(self, retry: bool) -> list[Row]:
         """The photos whose files are behind. Those that lack a correction are queued here, held or not."""
-        marks = UNWRITTEN if retry else "mark != '' AND mark = 'pending'"
-        index = self._library.index
         photos = [
             photo
-            for photo in self._watched(marks)
-            if photo.known
-            and (photo.known.mark == "pending" or os.access(os.path.dirname(photo.path), os.W_OK))
+            for photo in self._watched(UNWRITTEN)
+            if photo.mark == "pending" or (retry and os.access(os.path.dirname(photo.path), os.W_OK))
         ]
-        labelled = set(index.ids(f"{marks} AND labelled"))
-        entries = (
-            e for p in photos if p.known and p.known.id in labelled for e in index.by_ids([p.known.id])
-        )
-        self._queue.add([entry.path for entry in entries if _lacks_a_correction(entry)], Hint.CORRECTED)
+        for photo in photos:
+            if photo.labelled and any(map(_lacks_a_correction, self._library.index.by_ids([photo.id]))):
+                self._queue.add([photo.path], Hint.CORRECTED)
         return [photo for photo in photos if photo.path not in self._queue]
 
     def _release(self) -> None:
@@ -144,13 +149,13 @@ class Upkeep:
             query = f"SELECT stamp FROM photos WHERE {UNWRITTEN}"
             self._hold.keep_only(stamp for (stamp,) in self._library.index.cache.sql.execute(query))
 
-    def _watched(self, condition: str, *values: object) -> Iterator[Sighting]:
-        columns = "folder, name, id, state, stamp, model, mark"
+    def _watched(self, condition: str, *values: object) -> Iterator[Row]:
+        columns = "folder, name, id, stamp, model, mark, labelled"
         roots = tuple(cache.folder_bytes(folder.root) for folder in self._folders if folder.online)
         query = f"SELECT {columns} FROM photos WHERE state = 'present' AND {condition}"
         for folder, name, *row in self._library.index.cache.sql.execute(query, values):
             if folder.startswith(roots):
-                yield Sighting(os.fsdecode(folder + name), (known := Known(*row)).stamp, known)
+                yield Row(os.fsdecode(folder + name), *row)
 
     def _start(self, name: chore.Name) -> None:
         self._child, self.chore = chore.start(name), name

@@ -153,6 +153,18 @@ def test_an_emptied_folder_is_offline_but_a_deleted_one_and_a_moved_photo_are_go
     assert [entry.path for entry in index.cache.select("state = 'offline'")] == [str(root / "usb/2020/a.jpg")]
 
 
+def test_photos_that_come_back_unchanged_are_present_again_without_being_read(root, index, tmp_path):
+    make(root, "a.jpg", "b.jpg")
+    enter(index, root)
+    root.rename(tmp_path / "away")
+    assert changes(index, root) == {}
+    assert len(index.ids("state = 'offline'")) == 2
+    (tmp_path / "away" / "b.jpg").write_text("edited elsewhere")
+    (tmp_path / "away").rename(root)
+    assert changes(index, root) == {"b.jpg": True}
+    assert index.get(root / "a.jpg").state == "present"
+
+
 def test_old_drafts_are_removed_except_in_a_dry_run(root, index, monkeypatch):
     make(root, draft := draft_name(), ".other.tmp")
     os.utime(root / draft, (0, 0))  # as a live draft of an old photo has it
