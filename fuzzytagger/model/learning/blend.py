@@ -24,6 +24,8 @@ DAY_ONE, LIKENESS, REGIONS, RIDGE, FCMRM, FAR = range(len(TERMS))
 SLOPE = 20  # log odds for each unit of likeness
 SPARSE = SLOPE * np.array([0.01, 0.8, 0.2, 0, 0.05, 0.08], np.float32)
 THOROUGH = np.array([0.4, 1, 5, 7, 1.5, 0.6], np.float32)  # where fitting starts from, and is drawn back to
+LEAST = 0.25  # of its starting weight, which each term keeps: none may speak against its word
+TYPICAL = 30  # examples of a thorough word
 KINSHIP = 0.75  # a photo needs this share of the likeness that a word's examples have to one another,
 MARGINS = (-0.02, 0.135)  # and this much more, since a stranger is likelier to come close in a large library:
 RARITIES = (5, 1000)  # photos for each example
@@ -39,6 +41,7 @@ class Blend:
     floors: Floats  # (W,): the least likeness, whatever the other terms say
     used: Flags  # (W,)
     usual: Floats  # (terms, W): each term in a typical photo, which explanations count from
+    shares: Floats  # (W,): of the training photos that have the word
 
     def evidence(self, terms: Floats) -> Floats:
         """Log odds (N, W), from terms (terms, N, W)."""
@@ -69,40 +72,41 @@ def sparse_offset(sample: Sample, word: int, terms: Floats, given: Flags) -> flo
     rejections = sample.shares(negative)[negative]
     weights = np.concatenate([shares * min(1, BALANCE * rejections.sum() / count), rejections])
     truth = np.arange(len(weights)) < len(shares)
-    return _offset(np.concatenate([scores[positive], scores[negative]]), truth, weights, start, spread=0.8)
+    table = np.column_stack([np.concatenate([scores[positive], scores[negative]]), np.ones(len(truth))])
+    return float(_logistic(table, truth, weights, np.array([1, start]), np.array([1e-4, 0.8]))[1])
 
 
 def fit_thorough(sample: Sample, terms: Floats, words: Flags) -> tuple[Floats, Floats]:
-    """One set of weights (terms,) for these words, and an offset for each, by logistic regression."""
-    from scipy.optimize import minimize
+    """Weights (terms, words) and offsets, by logistic regression on all these words and then on each.
 
+    The shared weights vary with a word's number of examples: a rare word has to lean on day one.
+    """
+    columns, count = np.flatnonzero(words), len(TERMS)
     truth, weights = sample.positive[:, words], counted(sample)[:, words]
-    rarity = np.log((truth * weights).sum(axis=0) / weights.sum(axis=0))
-    share = min(1, PAIRS / truth.size)
+    examples = (truth * weights).sum(axis=0)
+    plenty, share = np.log(examples / TYPICAL), min(1, PAIRS / truth.size)
     photo, word = np.nonzero(truth | (np.random.default_rng(0).random(truth.shape, np.float32) < share))
-    columns = terms[:, photo, np.flatnonzero(words)[word]]
-    table = np.vstack([columns, rarity[word], np.ones(len(word))])
-    centre = table.mean(axis=1) * (np.arange(len(table)) < len(table) - 1)
-    table -= centre[:, None]
-    y = truth[photo, word]
-    weight = weights[photo, word] * np.where(y, 1, 1 / share)
-    start = np.array([*THOROUGH, 0.3, -8])
-    pull = np.array([*(4 / THOROUGH**2), 4, 0])
+    table = np.vstack([terms[:, photo, columns[word]], np.ones(len(word))]).T
+    shared = _logistic(
+        np.hstack([table, table * plenty[word, None]]),
+        truth[photo, word],
+        weights[photo, word] * np.where(truth[photo, word], 1, 1 / share) * np.exp(-plenty[word] / 2),
+        start=np.array([*THOROUGH, -6, *np.zeros(count), 0.3]),
+        spread=np.array([*THOROUGH / 2, 30, *THOROUGH / 6, 0.5]),
+    ).reshape(2, -1)
 
-    def loss(values: NDArray[Any]) -> tuple[float, NDArray[Any]]:
-        odds, away = values @ table, values - start
-        total = weight @ np.logaddexp(0, np.where(y, -odds, odds)) + pull @ away**2 / 2
-        return total, table @ (weight * (sigmoid(odds) - y)) + pull * away
-
-    bounds = [*((least, None) for least in THOROUGH / 3), (None, None), (None, None)]
-    values = minimize(loss, start, jac=True, method="L-BFGS-B", bounds=bounds).x
-    blend = values[: len(TERMS)].astype(np.float32)
-    starts = values[-2] * rarity + values[-1] - values @ centre
-    offsets = [
-        _offset(blend @ terms[:, :, column], truth[:, number], weights[:, number], starts[number], spread=0.5)
-        for number, column in enumerate(np.flatnonzero(words))
-    ]
-    return blend, np.array(offsets, np.float32)
+    fitted = np.empty((count + 1, len(columns)), np.float32)
+    for number, column in enumerate(columns):
+        # Centred on the examples, a change of weights leaves their own odds alone.
+        own, counts = truth[:, number], weights[:, number]
+        centre = terms[:, own, column].mean(axis=1)
+        table = np.column_stack([terms[:, :, column].T - centre, np.ones(len(own))])
+        start = shared[0] + shared[1] * plenty[number]
+        start[-1] += start[:-1] @ centre
+        values = _logistic(table, own, counts, start, np.array([*THOROUGH * 0.3, 0.3]))
+        blend = np.maximum(values[:-1], LEAST * THOROUGH)
+        fitted[:, number] = [*blend, values[-1] - blend @ centre]
+    return fitted[:-1], fitted[-1]
 
 
 def counted(sample: Sample) -> Floats:
@@ -115,11 +119,17 @@ def counted(sample: Sample) -> Floats:
     return np.where(sample.labelled[:, None] | sample.negative, weights, weights * np.float32(doubt))
 
 
-def _offset(scores: Floats, truth: Flags, weights: NDArray[Any], start: float, spread: float) -> float:
-    """The likeliest offset of a logistic curve, given a normal prior."""
-    offset = start
-    for _ in range(12):
-        chances = sigmoid(scores + np.float32(offset))
-        slope = weights @ (chances - truth) + (offset - start) / spread**2
-        offset -= float(np.clip(slope / (weights @ (chances * (1 - chances)) + spread**-2), -1, 1))
-    return offset
+def _logistic(
+    table: NDArray[Any], truth: Flags, weights: NDArray[Any], start: NDArray[Any], spread: NDArray[Any]
+) -> NDArray[np.float64]:
+    """The coefficients of a weighted logistic regression with a normal prior, by Newton's method."""
+    values, pull = start.astype(np.float64), spread**-2.0
+    for _ in range(25):
+        chances = sigmoid(table @ values)
+        slope = (weights * (chances - truth)) @ table + pull * (values - start)
+        step = np.linalg.solve((table.T * (weights * chances * (1 - chances))) @ table + np.diag(pull), slope)
+        reach = np.abs(table @ step).max()
+        values -= step / max(1, reach / 3)  # a long step would overshoot where the curve is flat
+        if reach < 0.01:
+            break
+    return values

@@ -43,12 +43,12 @@ def judge(sample: Sample, terms: Floats, points: Floats, given: Flags) -> tuple[
         np.full(count, NEVER, np.float32),
         np.ones(count, bool),
         np.median(terms[:, :: len(sample) // 500 + 1], axis=1),
+        ((sample.positive.sum(axis=0) + 1) / len(sample)).astype(np.float32),
     )
     thorough = may_be_thorough(sample)
     for words in (thorough & sample.known, thorough & ~sample.known):  # a private word has no day-one term
         if words.any():
-            weights, blend.offsets[words] = fit_thorough(sample, terms, words)
-            blend.weights[:, words] = weights[:, None]
+            blend.weights[:, words], blend.offsets[words] = fit_thorough(sample, terms, words)
     evidence, shares = blend.evidence(terms), sample.shares(sample.positive)
     recall = ((evidence > 0) * shares).sum(axis=0) / np.maximum(shares.sum(axis=0), 1)
     thorough &= ~sample.taught | (recall >= 0.4)  # or else the owner has taught it on a part of its photos

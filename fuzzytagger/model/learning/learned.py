@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from fuzzytagger.model.learning.arrays import Floats, Names, columns_of, logit, pick
+from fuzzytagger.model.learning.arrays import Floats, Names, columns_of, logit, pick, sigmoid
 from fuzzytagger.model.learning.blend import Blend
 from fuzzytagger.model.learning.context import Context, presence
 from fuzzytagger.model.learning.likeness import Prototypes
@@ -23,6 +23,7 @@ from fuzzytagger.vision.regions import Regions, unit
 if TYPE_CHECKING:
     from fuzzytagger.model.day_one import DayOne
 
+DOUBT = 0.01
 SLIGHT = 0.05  # a veto below this is none, so that a rejection leaves unrelated photos exactly as they were
 
 
@@ -93,7 +94,7 @@ class Tutored:
 
     def degrees(self, opinion: Opinion) -> Floats:
         """(Day one or the learned blend) and not vetoed, with fuzzy logic's maximum and product."""
-        degrees = self._widen(opinion.view.degrees, 0)
+        degrees = self._widen(opinion.view.degrees)
         degrees[:, self.columns] = opinion.degrees
         degrees[~opinion.view.regions.any(axis=(1, 2))] = 0  # a blank frame
         return degrees * (1 - self.falls(opinion))
@@ -128,13 +129,19 @@ class Tutored:
         return kinds
 
     def scores(self, opinion: Opinion) -> Floats:
-        """Log odds before any threshold: the blend's for a word with examples, or else day one's."""
-        scores = self._widen(logit(opinion.view.degrees), -100)
-        blended = self.learned.blend.weights.any(axis=0)
-        scores[:, self.columns[blended]] = self.learned.blend.evidence(opinion.terms)[:, blended]
-        return scores + np.log1p(-np.minimum(self.falls(opinion), 0.999))
+        """For ranking a photo's words, before any threshold: how much a word would tell of the photo.
 
-    def _widen(self, table: Floats, value: float) -> Floats:
-        wide = np.full((len(table), len(self.words)), value, np.float32)
+        That is its chance, less a little, and the rarer the word the more. By chance alone, common words
+        would fill every list. A word that has no examples ranks by day one's degree.
+        """
+        blend, kept = self.learned.blend, 1 - self.falls(opinion)
+        scores = self._widen(opinion.view.degrees) * kept - 0.5
+        chances = sigmoid(blend.evidence(opinion.terms)) * kept[:, self.columns]
+        blended = blend.weights.any(axis=0)
+        scores[:, self.columns[blended]] = ((chances - DOUBT) / np.sqrt(blend.shares))[:, blended]
+        return scores
+
+    def _widen(self, table: Floats) -> Floats:
+        wide = np.zeros((len(table), len(self.words)), np.float32)
         wide[:, : table.shape[1]] = table
         return wide
