@@ -34,7 +34,7 @@ def evaluate(dataset, model):
         while process.poll() is None:
             with suppress(psutil.NoSuchProcess):
                 peak = max(peak, sum(p.memory_info().rss for p in [process, *process.children(True)]))
-            time.sleep(0.05)
+            time.sleep(0.25)  # finding the children reads every process, which must not slow the run
         if process.returncode:
             raise subprocess.CalledProcessError(process.returncode, command)
         output.seek(0)
