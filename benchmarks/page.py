@@ -9,7 +9,7 @@ import statistics
 import subprocess
 import sys
 import threading
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from dataclasses import replace
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
@@ -71,7 +71,18 @@ def review(home):
             process.terminate()
 
 
+class FileServer(ThreadingHTTPServer):
+    request_queue_size = 64  # with the default of 5, a browser's sixth connection can wait a second
+
+
 class Files(SimpleHTTPRequestHandler):
+    protocol_version = "HTTP/1.1"
+    disable_nagle_algorithm = True
+
+    def handle(self):
+        with suppress(ConnectionError):  # a browser that is closed says no goodbye
+            super().handle()
+
     def log_message(self, *_):
         pass
 
@@ -85,7 +96,7 @@ def static_page(folder, thumbnails):
         f'<img src="{number}.jpg" width="160" height="120">' for number in range(len(thumbnails))
     )
     (folder / "index.html").write_text(f"<!doctype html><main>{images}</main>")
-    with ThreadingHTTPServer(("127.0.0.1", 0), partial(Files, directory=folder)) as server:
+    with FileServer(("127.0.0.1", 0), partial(Files, directory=folder)) as server:
         threading.Thread(target=server.serve_forever, daemon=True).start()
         yield f"http://127.0.0.1:{server.server_port}/"
         server.shutdown()
