@@ -178,7 +178,7 @@ class Sync:
             stamp=photo.stamp,
             fingerprint=photo.fingerprint,
             orientation=photo.orientation,
-            taken=photo.taken or _modified(photo.path, old),
+            taken=photo.taken or old.taken or _modified(photo),
             error="",
             suggested=library.plugins.suggest(photo.path),
             foreign=library_id not in writers if writers else old.foreign,
@@ -242,6 +242,7 @@ def _undoing(entry: Entry) -> bool:
     return entry.undone and bool(entry.written)
 
 
-def _modified(path: Path, old: Entry) -> str:
-    """The date of a photo that has none. The first one seen stays, since every write moves the time on."""
-    return old.taken or datetime.fromtimestamp(path.stat().st_mtime).isoformat(timespec="seconds")
+def _modified(photo: PhotoFile) -> str:
+    """The date of a photo that has none. Only the first one seen is kept, as every write moves it on."""
+    nanoseconds = int(photo.stamp.split(".")[1], 16)  # from the stamp, since the file may be gone by now
+    return datetime.fromtimestamp(max(nanoseconds, 0) // 10**9).isoformat(timespec="seconds")

@@ -3,7 +3,7 @@ import os
 import pytest
 from PIL import Image
 
-from fuzzytagger.library import writing
+from fuzzytagger.library import sync, writing
 from tests.support import edit_keywords, keywords_in, photo, words_by
 
 
@@ -94,6 +94,18 @@ def test_a_photo_with_no_date_keeps_that_of_its_file(library, tmp_path):
     library.tag(path)
     assert path.stat().st_mtime == 1_000_000_002
     assert library.search("date:2001-09")
+
+
+def test_a_photo_that_is_moved_away_during_our_work_does_not_stop_the_run(library, tmp_path, monkeypatch):
+    path, merge = photo(tmp_path / "a.jpg"), sync.merge
+
+    def moving(*arguments):
+        path.rename(tmp_path / "b.jpg")
+        return merge(*arguments)
+
+    monkeypatch.setattr(sync, "merge", moving)
+    report = library.tag(path)
+    assert (report.gone, report.errors) == (1, [])
 
 
 def test_an_edit_that_keeps_size_and_time_is_noticed(library, cat):
