@@ -1,7 +1,7 @@
 """A soak of the daemon: seeded random operations and kills, then an audit of files, index and memory.
 
 The kills fall in the first three fifths, so that one process lives long enough to show a leak.
-It takes about five minutes, and exits with 1 if the audit finds a fault.
+It takes five to ten minutes, and exits with 1 if the audit finds a fault.
 """
 
 import argparse
