@@ -53,10 +53,11 @@ def read(page: Path) -> list[Entry]:
 
 def update(page: Path, changes: Mapping[int, Entry | None]) -> None:
     """Store and drop (None) entries by their ids, in one replacement of the page."""
-    with TinyDB(page, storage=CachingMiddleware(AtomicStorage)) as database:  # type: ignore[no-untyped-call]
-        photos = database.table("photos")
-        photos.remove(doc_ids=[document.doc_id for document in photos if document.doc_id in changes])
-        photos.insert_multiple(Document(entry.document(), id) for id, entry in changes.items() if entry)
+    database = TinyDB(page, storage=CachingMiddleware(AtomicStorage))  # type: ignore[no-untyped-call]
+    photos = database.table("photos")
+    photos.remove(doc_ids=[document.doc_id for document in photos if document.doc_id in changes])
+    photos.insert_multiple(Document(entry.document(), id) for id, entry in changes.items() if entry)
+    database.close()  # which saves. After a Ctrl+C, `with` would save the removals without the insertions
 
 
 def salvage(page: Path) -> list[Entry]:

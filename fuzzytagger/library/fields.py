@@ -43,6 +43,10 @@ class Holding:
         return set(Counter(self.plain) - Counter(before.plain))
 
 
+def identities(words: Iterable[str]) -> set[str]:
+    return set(map(identity, words))
+
+
 def is_marked(keyword: Keyword) -> bool:
     return len(keyword) > 1 and identity(keyword[0]) == OUR_ROOT
 
@@ -52,7 +56,7 @@ def field_key(field: Field) -> str:
 
 
 def listed(record: Record) -> set[str]:
-    return {identity(word) for word in (*record.predicted, *record.taught, *record.rejected)}
+    return identities([*record.predicted, *record.taught, *record.rejected])
 
 
 def snapshot(photo: PhotoFile) -> dict[str, list[str]]:
@@ -85,11 +89,10 @@ def marked_words(photo: PhotoFile, place: str | None = None) -> dict[str, str]:
 def plain_keywords(photo: PhotoFile) -> dict[str, Keyword]:
     """The keywords outside our root that are no bookkeeping: each with its longest path, by identity."""
     paths = [keyword for field in photo.fields if field.hierarchical for keyword in field.keywords]
-    # darktable and Lightroom copy each level of a hierarchy into the flat fields.
-    levels = {identity(word) for keyword in paths if _is_reserved(keyword) for word in keyword} | {OUR_ROOT}
-    flat = [keyword for field in photo.fields if not field.hierarchical for keyword in field.keywords]
+    reserved = list(filter(_is_reserved, paths))
+    flat = [k for field in photo.fields if not field.hierarchical for k in _typed(field, reserved)]
     found: dict[str, Keyword] = {}
-    for keyword in paths + [keyword for keyword in flat if identity(keyword[-1]) not in levels]:
+    for keyword in paths + flat:
         word = identity(keyword[-1])
         if word and not _is_reserved(keyword) and len(keyword) > len(found.get(word, ())):
             found[word] = keyword
@@ -99,6 +102,17 @@ def plain_keywords(photo: PhotoFile) -> dict[str, Keyword]:
 def people_in(photo: PhotoFile, owner: Iterable[Sequence[str]]) -> list[str]:
     named = {keyword[-1] for keyword in owner if PEOPLE.intersection(map(identity, keyword[:-1]))}
     return sorted(named | photo.people)
+
+
+def _typed(flat: Field, reserved: Sequence[Keyword]) -> list[Keyword]:
+    """A flat field without its copies of reserved paths.
+
+    darktable and Lightroom copy every level, our root too. We copy only the last, so where the root is
+    missing, the `animal` beside `Auto tags|animal|cat` is the owner's.
+    """
+    rooted = OUR_ROOT in Holding.of(flat.keywords).plain
+    copies = identities(word for k in reserved for word in (k if rooted or not is_marked(k) else k[-1:]))
+    return [keyword for keyword in flat.keywords if identity(keyword[-1]) not in copies]
 
 
 def _is_reserved(keyword: Keyword) -> bool:

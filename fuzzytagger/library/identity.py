@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import replace
+from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -29,14 +30,20 @@ def follow(index: Index, predictor: Predictor, photo: PhotoFile, key: str) -> tu
     if here and here.fingerprint == photo.fingerprint:
         return here, None
     displaced = replace(here, state="deleted") if here and here.state != "deleted" else None
-    twins = [twin for _, twin in zip(range(MOST_TWINS), index.twins(photo.fingerprint), strict=False)]
-    for twin in sorted(twins, key=lambda twin: Path(twin.path).name != photo.path.name):
+    twins = list(islice(index.twins(photo.fingerprint), MOST_TWINS))
+    for twin in sorted(twins, key=lambda twin: _unlikeness(twin, photo)):
         if _has_moved(twin, photo):
             return replace(twin, path=path), displaced
     if here and here.fingerprint and _is_edit_of(here, photo, key, predictor):
         return here, None
     entry = _copy_of(twins[0], photo) if twins else Entry(path)
     return (replace(entry, id=here.id), None) if here and not here.fingerprint else (entry, displaced)
+
+
+def _unlikeness(twin: Entry, photo: PhotoFile) -> tuple[bool, list[bool]]:
+    """Which copy a moved file was: a move keeps sizes and times, and mostly the end of the path."""
+    names = zip(reversed(Path(twin.path).parts), reversed(photo.path.parts), strict=False)
+    return content_of(twin.stamp) != content_of(photo.stamp), [old != new for old, new in names]
 
 
 def _has_moved(twin: Entry, photo: PhotoFile) -> bool:

@@ -10,7 +10,7 @@ from dataclasses import replace
 
 from fuzzytagger.index.entry import Entry
 from fuzzytagger.library import fields
-from fuzzytagger.library.fields import RECORD, Holding
+from fuzzytagger.library.fields import RECORD, Holding, identities
 from fuzzytagger.metadata.keywords import Keyword
 from fuzzytagger.metadata.photo import PhotoFile
 from fuzzytagger.model.vocabulary.vocabulary import Vocabulary
@@ -31,6 +31,7 @@ def merged(
         return replace(merge(entry, photo), unheard=unheard(entry, photo, seen))
     saved = _keywords(photo, TREE)
     held = {identity(keyword[-1]) for keyword in saved}
+    # The changes that the save contradicts are still unheard, and their words are none of the owner's edits.
     still = [change for change in entry.unheard if (change[1:] in held) == (change[0] == "-")]
     behind = {change[1:] for change in still}
     copies = _copies(entry, photo, vocabulary)
@@ -44,7 +45,7 @@ def merged(
         base[TREE] = _base(entry, Holding.of(meant), behind, copies, vocabulary).as_seen()
     result = merge(replace(entry, seen=base), replace(photo, fields=shown))
     # What was kept from the merge stands in the sidecar all the same, and the next write must take it out.
-    known = set(map(identity, [*result.written, *result.owner_words]))
+    known = identities([*result.written, *result.owner_words])
     leftovers = {k[-1] for k in saved if k not in meant and identity(k[-1]) not in known}
     return replace(
         result,
@@ -85,7 +86,7 @@ def _copies(entry: Entry, photo: PhotoFile, vocabulary: Vocabulary) -> set[Keywo
         return set()  # it imported the photo before we tagged it
     ours = {*entry.written, *entry.former, *fields.marked_words(photo, "file").values()}
     ours |= set(map(vocabulary.label, entry.rejected))
-    return {(word,) for word in set(map(identity, ours)) - set(map(identity, entry.owner_words))}
+    return {(word,) for word in identities(ours) - identities(entry.owner_words)}
 
 
 def _base(
@@ -95,11 +96,11 @@ def _base(
     if TREE in entry.seen:
         before = Holding.from_seen(entry.seen[TREE])
     else:
-        owned = set(map(identity, entry.owner_words))
+        owned = identities(entry.owner_words)
         ours = frozenset(map(identity, entry.written if now.marked else ()))
         before = Holding(ours, tuple(word for word in now.plain if word in owned))
     # Our plugin attaches and detaches predictions that need not have reached the files.
-    predicted = {identity(vocabulary.label(name)) for name in entry.predicted}
+    predicted = identities(map(vocabulary.label, entry.predicted))
     marked = (before.marked & (predicted | now.marked)) | (now.marked & predicted)
     return Holding(marked - behind, tuple(w for w in before.plain if w not in behind and (w,) not in copies))
 

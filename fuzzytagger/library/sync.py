@@ -191,7 +191,7 @@ class Sync:
             entry.pending
             and self.write
             and not self.dry_run
-            and (library.settings.write != "none" or _undoing(entry))
+            and (library.settings.write != "none" or _undoing(entry, photo))
         ):
             try:
                 entry = write_out(entry, photo, predictor.vocabulary, library_id, library.settings)
@@ -237,9 +237,9 @@ def _keywords(entry: Entry) -> tuple[set[str], ...]:
     return set(entry.owner_words), set(entry.predicted), set(entry.rejected)
 
 
-def _undoing(entry: Entry) -> bool:
+def _undoing(entry: Entry, photo: PhotoFile) -> bool:
     """An undo takes our words out of the files even where the settings say to write none."""
-    return entry.undone and bool(entry.written)
+    return entry.undone and bool(entry.written or photo.records)
 
 
 def _modified(photo: PhotoFile) -> str:

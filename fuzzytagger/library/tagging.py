@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -80,11 +81,12 @@ def undo(library: Library, paths: Sequence[Path], each: Each | None) -> Report:
     index, tally = library.index, Tally(each)
     sync = Sync(library, library.pool, amend=corrections.undo, decode=False)
     named = list(_existing(index, paths, tally))
-    tally.all(sync.run(photos_in(library, named)))
+    tally.all(map(_afresh, sync.run(photos_in(library, named))))
     # The walk passes over photos that were excluded after they were tagged, and those that are offline.
     known = (index.by_ids(ids) for path in named for ids in index.pages_of(index.ids_at(path)))
     left = (entry for entries in known for entry in entries if entry.written and not entry.undone)
-    return tally.all(sync.run(Path(e.path) for e in left if e.state == "offline" or os.path.exists(e.path)))
+    outcomes = sync.run(Path(e.path) for e in left if e.state == "offline" or os.path.exists(e.path))
+    return tally.all(map(_afresh, outcomes))
 
 
 def correct(library: Library, paths: Sequence[Path], amend: Amend) -> Report:
@@ -101,7 +103,8 @@ def correct(library: Library, paths: Sequence[Path], amend: Amend) -> Report:
             else:
                 tally.add(Outcome(path, error="there is no such photo"))
 
-    return tally.all(Sync(library, library.pool, amend=amend).run(photos()))
+    outcomes = Sync(library, library.pool, amend=amend).run(photos())
+    return tally.all(outcome if outcome.photo else _afresh(outcome) for outcome in outcomes)
 
 
 def photos_in(library: Library, paths: Iterable[Path]) -> Iterator[Path]:
@@ -111,6 +114,11 @@ def photos_in(library: Library, paths: Iterable[Path]) -> Iterator[Path]:
                 yield from (Path(listing.folder, name) for name in sorted(listing.stamps))
         else:
             yield path
+
+
+def _afresh(outcome: Outcome) -> Outcome:
+    """A request that came to nothing is a failure, even if its cause was reported before."""
+    return replace(outcome, repeated=False)
 
 
 def _existing(index: Index, paths: Sequence[Path], tally: Tally, dry_run: bool = False) -> Iterator[Path]:

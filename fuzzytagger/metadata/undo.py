@@ -1,16 +1,20 @@
 """What an undo leaves: the owner's keywords, without the copies that we made of them."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from fuzzytagger.metadata.fields import XP, Kind, covered
 from fuzzytagger.metadata.keywords import Edit
 from fuzzytagger.metadata.place import Place
 
 
-def leftovers(places: Sequence[Place], edit: Edit) -> dict[str, dict[Kind, list[str]]]:
-    """The texts of each field afterwards, for the places that hold anything of ours."""
+def leftovers(
+    places: Sequence[Place], edit: Edit, fixed: Collection[str] = ()
+) -> dict[str, dict[Kind, list[str]]]:
+    """The texts of each field afterwards, for the places that hold anything of ours and are not `fixed`."""
     after = {}
     for place in places:
+        if place.name in fixed:
+            continue
         texts = place.edited(edit)
         if place.holds_ours or any(set(old) - set(texts.get(kind, ())) for kind, old in place.texts.items()):
             after[place.name] = texts

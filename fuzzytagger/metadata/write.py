@@ -17,7 +17,7 @@ from fuzzytagger.metadata.source import Damaged, PastLimit, Source, Unspliceable
 from fuzzytagger.metadata.undo import leftovers
 from fuzzytagger.storage import sync_folder
 
-__all__ = ["Edit", "Overtaken", "check_keyword", "write"]
+__all__ = ["Edit", "Overtaken", "Unfinished", "check_keyword", "write"]
 
 log = logging.getLogger(__name__)
 
@@ -26,12 +26,21 @@ class Overtaken(PhotoError):
     """The photo or a sidecar changed after it was read. Nothing more was written; start again."""
 
 
+class Unfinished(PhotoError):
+    """An undo has cleaned the sidecars, but our keywords stay in the photo. `photo` is the state now."""
+
+    def __init__(self, photo: PhotoFile, cause: str) -> None:
+        super().__init__(photo.path, f"our keywords stay in the photo itself: {cause}")
+        self.photo = photo
+
+
 def write(photo: PhotoFile, edit: Edit, *, mode: str, sidecar: str) -> PhotoFile:
     """Apply an edit to a photo and its sidecars, and return their state afterwards.
 
     `mode` is "file" or "sidecar", and `sidecar` the style of name for a new one. If nothing needs writing,
     the result is `photo` itself.
     """
+    obstacle = ""
     try:
         with ExitStack() as cleanup:
             writing = _Writing(photo, cleanup)
@@ -39,17 +48,21 @@ def write(photo: PhotoFile, edit: Edit, *, mode: str, sidecar: str) -> PhotoFile
             cleanup.callback(files.close)  # not entered, or our errors would pass for errors in reading
             writing.open(files)
             if edit.is_undo:
-                writing.undo(edit)
+                obstacle = writing.undo(edit, mode)
             else:
                 writing.tag(edit, mode, sidecar)
             files.close()  # Windows replaces no open file
-            return writing.commit()
+            after = writing.commit()
     except Changed as error:
         raise Overtaken(photo.path, str(error)) from error
     except (PhotoError, OSError, Damaged, PastLimit, Unspliceable) as error:
         if not _unchanged(photo):  # whatever went wrong, that is the likelier cause
             raise Overtaken(photo.path, "another program changed it meanwhile") from error
-        raise PhotoError(photo.path, f"keywords not written: {cause_of(error)}") from error
+        failure = "keywords not taken out" if edit.is_undo else "keywords not written"
+        raise PhotoError(photo.path, f"{failure}: {cause_of(error)}") from error
+    if obstacle:
+        raise Unfinished(after, obstacle)
+    return after
 
 
 def _unchanged(photo: PhotoFile) -> bool:
@@ -92,17 +105,20 @@ class _Writing:
         for place in sidecars:
             self._draft_sidecar(place, place.rewrite(edit))
 
-    def undo(self, edit: Edit) -> None:
-        for name, texts in leftovers(list(self._places.values()), edit).items():
-            place = self._places[name]
-            if name != FILE:
-                self._draft_sidecar(place, place.rewrite(edit, texts))
-                continue
-            try:
-                self._draft(place, place.rewrite(edit, texts))
-            except Unspliceable as error:
-                if place.holds_ours:
-                    log.warning("%s: our keywords stay in the photo itself: %s", self._photo.path, error)
+    def undo(self, edit: Edit, mode: str) -> str:
+        """Returns why our keywords stay in the photo itself, if they do."""
+        places, file, obstacle = list(self._places.values()), self._places[FILE], ""
+        texts = leftovers(places, edit, () if mode == "file" or file.holds_ours else [FILE])
+        try:
+            if FILE in texts:
+                self._draft(file, file.rewrite(edit, texts[FILE]))
+        except Unspliceable as error:
+            obstacle = str(error) if file.holds_ours else ""
+            texts = leftovers(places, edit, [FILE])  # a sidecar must keep what the photo can't be given
+        for place in places[1:]:
+            if place.name in texts:
+                self._draft_sidecar(place, place.rewrite(edit, texts[place.name]))
+        return obstacle
 
     def commit(self) -> PhotoFile:
         if not self._drafts:

@@ -9,6 +9,7 @@ import pytest
 from tinydb import TinyDB
 
 from fuzzytagger import TaggerError
+from fuzzytagger.index import pages
 from fuzzytagger.index.entry import Entry
 from fuzzytagger.index.index import Index
 from fuzzytagger.index.vectors import Vectors
@@ -67,6 +68,19 @@ def test_a_failed_write_leaves_nothing(tmp_path):
     with pytest.raises(KeyboardInterrupt):
         fail()
     assert len(index.ids()) == len(without_cache(index).ids()) == 300
+
+
+def test_an_interrupted_update_leaves_the_page_as_it_was(tmp_path, monkeypatch):
+    page = tmp_path / "page.json"
+    pages.update(page, {1: Entry("/p/a.jpg", rejected=["dog"])})
+
+    def interrupt(_):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(Entry, "document", interrupt)
+    with pytest.raises(KeyboardInterrupt):
+        pages.update(page, {1: Entry("/p/a.jpg")})
+    assert pages.read(page) == [Entry("/p/a.jpg", id=1, rejected=["dog"])]
 
 
 def test_two_writers_lose_no_update(tmp_path):

@@ -82,3 +82,9 @@ def test_a_large_rewrite_waits_for_tag(library, cat, home, monkeypatch, caplog):
     assert "animal" not in library.photo(cat).words
     library.tag(cat.parent)
     assert "animal" not in keywords_in(cat)
+
+
+def test_a_correction_that_a_broken_photo_cannot_take_fails_every_time(library, cat):
+    cat.with_name("cat.jpg.xmp").write_text("<cut")
+    library.tag(cat)
+    assert library.add("Tigger", cat).errors

@@ -92,3 +92,12 @@ def test_a_renamed_top_folder_leaves_no_dead_paths(library, cat, tmp_path):
     library.tag(cat.parent)
     library.tag(moved)
     assert [found.path for found in library.search("cat")] == [moved / "cat.jpg"]
+
+
+def test_copies_that_move_together_keep_their_own_corrections(library, tmp_path):
+    for folder, word in ("one", "Tigger"), ("two", "a longer name"):
+        library.add(word, photo(tmp_path / "old" / folder / "a.jpg"))
+    (tmp_path / "old").rename(tmp_path / "new")
+    for folder, word in ("two", "a longer name"), ("one", "Tigger"):
+        library.tag(path := tmp_path / "new" / folder / "a.jpg")
+        assert words_by("owner", library.photo(path)) == {word}

@@ -198,3 +198,32 @@ def test_names_on_a_people_branch_are_noted(library, tmp_path):
     edit_keywords(path, f"-{TREE}=People|Family|Grandma", f"-{TREE}=Places|Paris")
     library.tag(path)
     assert library.entry(path).people == ["Grandma"]
+
+
+def test_a_word_that_gains_a_child_in_the_tree_is_not_removed(library, tmp_path):
+    path = photo(tmp_path / "a.jpg")
+    edit_keywords(path, "-XMP-dc:Subject=Paris")
+    library.tag(path)
+    edit_keywords(path, f"-{TREE}-=Paris", f"-{TREE}+=Paris|Louvre", "-XMP-dc:Subject+=Louvre")
+    assert not seen(library, path).rejected
+    assert {"Paris", "Louvre"} <= set(keywords_in(path))
+
+
+@pytest.mark.parametrize("command", ["tag", "undo"])
+def test_a_dropped_block_of_metadata_takes_no_word_from_the_others(open_library, tmp_path, command):
+    library, path = open_library('write = "sidecar"'), photo(tmp_path / "a.jpg")
+    edit_keywords(
+        path, *(f"-{tag}={word}" for tag in ("Subject", "IPTC:Keywords") for word in ("Paris", "Anna"))
+    )
+    getattr(library, command)(path)
+    edit_keywords(path, "-IPTC:all=")
+    list(library.sync([path]))
+    assert not library.photo(path).rejected
+    assert keywords_in(path) == ["Paris", "Anna"]
+
+
+def test_the_levels_that_a_program_lists_with_our_root_are_not_the_owners(library, tmp_path):
+    path = photo(tmp_path / "a.jpg")
+    flat = [f"-XMP-dc:Subject={word}" for word in ("Auto tags", "animal", "cat")]
+    edit_keywords(path, f"-{TREE}=Auto tags|animal|cat", *flat)
+    assert words_by("owner", seen(library, path)) == set()

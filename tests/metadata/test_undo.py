@@ -3,6 +3,7 @@ import os
 
 import pytest
 
+from fuzzytagger.metadata.write import Unfinished
 from tests.metadata.files import SAMPLES, bag, contents, jpeg, packet, saved, tag, undo, words
 
 
@@ -77,8 +78,10 @@ def test_the_copies_that_other_programs_made_of_our_words_go_too(tmp_path):
     assert (data.count(b"Auto tags"), data.count(b"Bern")) == (0, 3)
 
 
-def test_keywords_that_cannot_be_taken_out_are_reported(tmp_path, caplog):
+def test_keywords_that_cannot_be_taken_out_are_a_failure_and_the_sidecar_is_cleaned(tmp_path):
     path = tag(saved(tmp_path, "bare.jpg"), "dog").path
     os.link(path, tmp_path / "link.jpg")
-    assert words(undo(path)) == ["dog"]
-    assert "our keywords stay in the photo itself: it has hard links" in caplog.text
+    assert len(tag(path, "cat").places) == 2
+    with pytest.raises(Unfinished, match="stay in the photo itself: it has hard links") as failure:
+        undo(path)
+    assert (failure.value.photo.places, words(failure.value.photo)) == (("file",), ["dog"])
