@@ -89,7 +89,6 @@ class Events(events.FileSystemEventHandler):
         elif name == IGNORE_FILE:
             self._rescan(self._root, False)
         elif name.lower().endswith(".xmp"):
-            hint = Hint.CHANGED if hint is Hint.GONE else hint
             for photo in self._owners(folder, name[:-4]):
                 self._queue.settle(photo, hint, QUIET[hint])
 

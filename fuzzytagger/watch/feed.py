@@ -39,6 +39,7 @@ class Feed:
         self._first: Path | None = None
         self._decoding = True
         self._suspects: set[str] = set()
+        self._again: dict[str, Hint] = {}  # hints that came for paths in flight
 
     def __iter__(self) -> Self:
         return self
@@ -58,18 +59,22 @@ class Feed:
                 raise StopIteration
         while not self._stop.is_set() and (taken := self._queue.take(backlog=self.backlog)):
             path, hint = taken
-            if path not in self.in_flight:  # the sync step notices if a file changes under it
-                self.in_flight[path] = hint
-                if self._is_due(path, hint):
-                    return Path(path)
-                del self.in_flight[path]
-                self._suspects.discard(path)
+            if path in self.in_flight:
+                self._again[path] = hint
+                continue
+            self.in_flight[path] = hint
+            if self._is_due(path, hint):
+                return Path(path)
+            del self.in_flight[path]
+            self._suspects.discard(path)
         raise StopIteration
 
     def done(self, outcome: Outcome) -> None:
         path, self._decoding = str(outcome.path), outcome.decoded
         hint = self.in_flight.pop(path)
         self._suspects.discard(path)
+        if again := self._again.pop(path, None):
+            self._queue.add([path], again, backlog=self.backlog)
         if outcome.photo or outcome.error or hint is Hint.GONE:
             return
         # It vanished while it was in flight. If its drive did, that was no deletion.
@@ -82,7 +87,7 @@ class Feed:
 
     def give_back(self, *, suspect: bool) -> str | None:
         """Return what was in flight to the queue. Suspects go one at a time, and the culprit is dropped."""
-        paths, self.in_flight, self._first = self.in_flight, {}, None
+        paths, self.in_flight, self._again, self._first = self.in_flight, {}, {}, None
         if suspect and len(paths) == 1:
             self._suspects -= paths.keys()
             return next(iter(paths))

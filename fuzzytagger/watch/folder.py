@@ -132,6 +132,8 @@ class Folder:
         self._due = time.monotonic() + (self._interval if self.timed or scan.tree.complaints else WITH_EVENTS)
         self._scans += 1
         self._after(scan)
+        if set(self.complaints) - set(scan.tree.complaints):
+            self._footing = None  # watch afresh: watchdog silently passes over a folder that it can't read
         self.complaints = scan.tree.complaints
 
     def _share_out(self, found: list[Sighting]) -> None:
@@ -161,7 +163,8 @@ class Folder:
         for complaint in new:
             log.warning("%s", complaint)
         self.complaints = [*self.complaints, *new]
-        if scan.went_offline:  # it may have come back already, between two looks at the mount table
+        # A drive may be back already, between two looks at the mount table. A complaint starts timed scans.
+        if scan.went_offline or new:
             self._due = min(self._due, time.monotonic() + TICK)
         online = is_online(self._library.index, self.root)
         if online != self.online:

@@ -161,3 +161,25 @@ def test_two_libraries_on_one_folder_leave_each_other_in_peace(watch, photos, tm
     assert (stamp(old), stamp(new)) == (tagged, settled)
     assert one.entry(new).foreign != other.entry(new).foreign
     assert other.tagger("search", "Katze").splitlines() == [str(old)]
+
+
+def test_a_folders_last_photo_that_is_deleted_with_its_sidecar_is_not_taken_for_offline(watch, photos, home):
+    home.mkdir(exist_ok=True)
+    (home / "config.toml").write_text('write = "sidecar"')
+    path = photo(photos / "trip" / "cat.jpg")
+    daemon = watch(photos)
+    daemon.wrote(path)
+    path.unlink()
+    path.with_name("cat.jpg.xmp").unlink()
+    assert daemon.until(lambda: (entry := daemon.entry(path)).state != "present" and entry).state == "deleted"
+
+
+def test_a_folder_that_could_not_be_read_is_watched_once_it_can(watch, photos):
+    (photos / "locked").mkdir(0)
+    no_privilege = [program("setpriv"), "--bounding-set=-all"] if os.geteuid() == 0 else []
+    daemon = watch(photos, inside=no_privilege, constants={"watch.folder.SHORTEST": 0.2})
+    daemon.says("locked: ")
+    (photos / "locked").chmod(0o755)
+    daemon.until(lambda: not daemon.status()["daemon"]["problems"])
+    daemon.rests()
+    daemon.wrote(photo(photos / "locked" / "cat.jpg"))
