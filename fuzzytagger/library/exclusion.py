@@ -31,7 +31,12 @@ SCRAP = r"\.|~\$|~syncthing~|.*\.digikamtempfile\."
 
 def is_clutter(name: str) -> bool:
     """Whether a folder is skipped whatever the owner's patterns say."""
-    return name.startswith(".") or name.lower() in _FOLDERS or name.lower().endswith(_BUNDLES)
+    return name.startswith(".") or is_another_programs(name)
+
+
+def is_another_programs(name: str) -> bool:
+    """Whether it is skipped even if it is named, as a shell's `*` would name it."""
+    return name.lower() in _FOLDERS or name.lower().endswith(_BUNDLES)
 
 
 @dataclass(frozen=True)
@@ -111,8 +116,8 @@ def _is_whole_path(pattern: str) -> bool:
 
 
 def _pattern(line: str) -> str:
-    """A backslash that escapes nothing is Windows' separator, and `./` is how a shell spells `/`."""
-    slashed = re.sub(r"\\(?=\w|$)", "/", line.strip())
+    """Most backslashes are Windows' separators. Quotes are a shell's, and `./` is how it spells `/`."""
+    slashed = re.sub(r"\\(?=[\w*]|$)", "/", re.sub(r"""^(["'])(.+)\1$""", r"\2", line.strip()))
     return _folded(re.sub(r"^(!?)\./", r"\1/", slashed))
 
 

@@ -12,7 +12,7 @@ from pathlib import Path
 
 from fuzzytagger.errors import TaggerError, cause_of
 from fuzzytagger.index.index import Index
-from fuzzytagger.library.exclusion import IGNORE_FILE, SCRAP, Exclusion, is_clutter
+from fuzzytagger.library.exclusion import IGNORE_FILE, SCRAP, Exclusion, is_another_programs, is_clutter
 from fuzzytagger.metadata.names import PHOTO_SUFFIXES, mark, sidecar_names
 
 _BY_DESCRIPTOR = os.stat in os.supports_dir_fd  # the kernel then looks up one name, not a whole path
@@ -70,6 +70,8 @@ class Tree:
 
     def includes(self, path: Path) -> bool:
         """Whether the names on the way let a walk reach this photo."""
+        if is_another_programs(self.root.name):
+            return False
         try:
             exclusion = Exclusion.at(self.root, self._exclude).reach(self.root, path.parent)
         except TaggerError:
@@ -88,6 +90,9 @@ class Tree:
         self.complaints.append(message)
 
     def _above(self, start: Path) -> Exclusion | None:
+        if is_another_programs(self.root.name):
+            self.complain(f"{self.root}: skipped, as it belongs to another program")
+            return None
         exclusion = Exclusion.at(self.root, self._exclude)
         if start == self.root:
             if exclusion.skips(str(start), folder=True):

@@ -174,3 +174,18 @@ def test_old_drafts_are_removed_except_in_a_dry_run(root, index, monkeypatch):
     assert (root / draft).exists()
     list(survey(index, root, ()))
     assert os.listdir(root) == [".other.tmp"]
+
+
+def test_another_programs_folder_is_skipped_also_when_a_shells_star_names_it(root):
+    make(root, "Photos Library.photoslibrary/originals/a.jpg", "@eaDir/a.jpg", ".hidden/a.jpg")
+    for tree in (Tree(root / "Photos Library.photoslibrary", ()), Tree(root / "@eaDir", ())):
+        assert list(tree.listings()) == []
+        assert tree.complaints == [f"{tree.root}: skipped, as it belongs to another program"]
+        assert not tree.includes(tree.root / "a.jpg")
+    assert seen(root / ".hidden") == {"a.jpg"}
+
+
+@pytest.mark.parametrize("pattern", ["exports\\*", "exports\\*.jpg", "**\\exports\\**", '"exports"'])
+def test_a_pattern_holds_as_windows_spells_it(root, pattern):
+    make(root, "exports/a.jpg", "b.jpg")
+    assert seen(root, [pattern]) == {"b.jpg"}
