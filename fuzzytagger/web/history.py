@@ -64,8 +64,21 @@ class History:
 
             reworded = [entry for entry in now if word.owned(entry) != word.owned(before[entry.id])]
             errors = restore(word.with_keywords, reworded) + restore(word.with_marks, now)
+            if kept := self._keep_unreached(now, before):
+                errors = [error for error in errors if not error.startswith(kept)]
+                errors += [f"{path}: the correction stays, as the file can't be written now" for path in kept]
             del self._steps[step]
         return list(before), list(dict.fromkeys(errors))
+
+    def _keep_unreached(self, corrected: list[Entry], before: dict[int, Entry]) -> tuple[str, ...]:
+        """A file that holds the correction and did not take the undo would bring the correction back."""
+        index = self._library.index
+        written = {entry.id: entry for entry in corrected if entry.stamp != before[entry.id].stamp}
+        with index.writing():
+            unreached = [e for e in index.by_ids(written) if e.pending and (e.error or e.state == "offline")]
+            for entry in unreached:
+                index.put(replace(written[entry.id], state=entry.state))
+        return tuple(entry.path for entry in unreached)
 
 
 @dataclass(frozen=True)

@@ -69,3 +69,23 @@ def test_a_correction_to_an_offline_photo_can_be_undone(library, photos):
     assert "cat" not in library.photo(path).words
     history.undo(step)
     assert library.entry(path) == replace(before, state="offline", pending=True)
+
+
+@pytest.mark.parametrize(("action", "word"), [("add", "Tom"), ("remove", "cat")])
+@pytest.mark.parametrize("fate", ["offline", "read-only"])
+def test_an_undo_that_cannot_reach_the_file_says_so_and_changes_nothing(library, photos, action, word, fate):
+    path, history = photos / "cat0.jpg", History(library)
+    step, _ = history.correct(action, word, [path])
+    corrected = state(library, path)
+    if fate == "offline":
+        away = photos.rename(photos.with_name("away"))
+        library.tag(photos)
+    else:
+        path.chmod(0o444)
+    assert history.undo(step)[1] == [f"{path}: the correction stays, as the file can't be written now"]
+    assert (word in library.photo(path).words) == (action == "add")
+    if fate == "offline":
+        away.rename(photos)
+    path.chmod(0o644)
+    library.tag(photos)
+    assert state(library, path) == corrected

@@ -71,7 +71,7 @@ export function undo() {
       remember(answer.photos);
     }
     done.pop();
-    report(`Undone: ${entry.text[0].toLowerCase()}${entry.text.slice(1)}`, errors);
+    report(`${errors.length ? "Not wholly undone" : "Undone"}: ${entry.text[0].toLowerCase()}${entry.text.slice(1)}`, errors);
   });
 }
 
