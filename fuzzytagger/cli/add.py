@@ -2,7 +2,7 @@ from typing import Annotated
 
 import typer
 
-from fuzzytagger.cli.arguments import PhotosOrInput, complete_keyword, named_or_piped
+from fuzzytagger.cli.arguments import PhotosOrInput, complete_keyword, not_a_photo, photos_among
 from fuzzytagger.cli.output import finish_correction
 
 
@@ -19,4 +19,4 @@ def add(
     from fuzzytagger.library.library import Library
 
     with Library() as library:
-        finish_correction(library.add(word, named_or_piped(photos)), f"Added “{word}” to")
+        finish_correction(library.add(not_a_photo(word), photos_among(photos)), f"Added “{word}” to")

@@ -48,3 +48,23 @@ def named_or_piped(paths: list[Path] | None) -> list[Path]:
     data = sys.stdin.buffer.read()
     lines = data.split(b"\0") if b"\0" in data else data.removeprefix(b"\xef\xbb\xbf").splitlines()
     return [Path(os.fsdecode(line)) for line in lines if line.strip()]
+
+
+def photos_among(paths: list[Path] | None) -> list[Path]:
+    """Named or piped, without the sidecars, videos and other files that a shell's `*` brings along."""
+    from fuzzytagger.metadata.names import PHOTO_SUFFIXES
+
+    given = named_or_piped(paths)
+    photos = [path for path in given if path.suffix.lower() in PHOTO_SUFFIXES or not os.path.isfile(path)]
+    if given and not photos:
+        raise TaggerError(f"{given[0]}: this is not a photo")
+    return photos
+
+
+def not_a_photo(word: str) -> str:
+    """Where the keyword is left out, the first photo's path would be written into the others."""
+    from fuzzytagger.metadata.names import PHOTO_SUFFIXES
+
+    if os.path.splitext(word)[1].lower() in PHOTO_SUFFIXES and os.path.isfile(word):
+        raise TaggerError(f"{word} is a photo. The keyword comes first, and then the photos.")
+    return word

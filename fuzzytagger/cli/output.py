@@ -26,7 +26,9 @@ _CONTROLS = {code: repr(chr(code))[1:-1] for code in (*range(32), *range(127, 16
 class Messages(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
         with suppress(OSError):  # a daemon outlives its terminal, and its log may be on a full disk
-            say(self.format(record))
+            text = self.format(record)
+            for line in text.splitlines() if record.exc_info else [text]:  # Flask logs a fault's traceback
+                say(line)
 
 
 def start() -> None:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import sys
 import threading
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -19,18 +19,25 @@ if TYPE_CHECKING:
 @contextmanager
 def progress(verb: str, library: Library, paths: Sequence[Path]) -> Iterator[Callable[[Outcome], None]]:
     """Gives the function to call with each outcome. It also prints each new error as it comes."""
-    from fuzzytagger.library.tagging import photos_in
+    try:
+        with _bar(verb, library, paths) if sys.stderr.isatty() else nullcontext(_complain) as advance:
+            yield advance
+    except KeyboardInterrupt:
+        say("Stopped. Run the command again to finish.")
+        raise
 
-    def complain(outcome: Outcome) -> None:
-        if outcome.error and not outcome.repeated:
-            say(f"{outcome.path}: {outcome.error}")
 
-    if not sys.stderr.isatty():
-        yield complain
-        return
+def _complain(outcome: Outcome) -> None:
+    if outcome.error and not outcome.repeated:
+        say(f"{outcome.path}: {outcome.error}")
 
+
+@contextmanager
+def _bar(verb: str, library: Library, paths: Sequence[Path]) -> Iterator[Callable[[Outcome], None]]:
     from rich.console import Console
     from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeRemainingColumn
+
+    from fuzzytagger.library.tagging import photos_in
 
     columns = (verb, BarColumn(), MofNCompleteColumn(), TimeRemainingColumn())
     bar = Progress(
@@ -45,7 +52,7 @@ def progress(verb: str, library: Library, paths: Sequence[Path]) -> Iterator[Cal
         if not bar.live.is_started:  # not before the first photo: the model's download has a bar of its own
             bar.start()
             threading.Thread(target=count, daemon=True).start()
-        complain(outcome)
+        _complain(outcome)
         bar.advance(task)
 
     try:

@@ -8,7 +8,8 @@ from fuzzytagger.cli.output import say
 
 def review(
     port: Annotated[
-        int | None, typer.Option(min=1, max=65535, help="Listen on this port instead of any free one.")
+        int | None,
+        typer.Option(min=1, max=65535, metavar="N", help="Listen on this port instead of any free one."),
     ] = None,
     no_browser: Annotated[
         bool, typer.Option("--no-browser", help="Print the page's address, and open no browser.")

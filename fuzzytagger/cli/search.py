@@ -24,13 +24,16 @@ def search(
     ] = None,
     limit: Annotated[
         int | None,
-        typer.Option(min=1, help=f"At most this many. By default all, or {LIKENESS_LIMIT} by likeness."),
+        typer.Option(
+            min=1, metavar="N", help=f"At most this many. By default all, or {LIKENESS_LIMIT} by likeness."
+        ),
     ] = None,
     count: Annotated[bool, typer.Option("--count", help="Print only how many there are.")] = False,
     json: Json = False,
     null: Annotated[bool, typer.Option("-0", "--null", help="End each path with NUL, for xargs -0.")] = False,
     link_to: Annotated[
-        Path | None, typer.Option(metavar="FOLDER", help="Also make an album of links to the photos.")
+        Path | None,
+        typer.Option(metavar="FOLDER", file_okay=False, help="Also make an album of links to the photos."),
     ] = None,
 ) -> None:
     """Find photos. Prints their paths, best first, and exits with 1 if there are none.
@@ -45,6 +48,7 @@ def search(
     """
     from fuzzytagger.library.library import Library
 
+    like = (like or "").strip() or None
     if not (query or like or similar):
         raise TaggerError("Say what to look for, such as: tagger search dog beach")
     with Library() as library:

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 import typer
 
-from fuzzytagger.cli.arguments import Json, PhotosOrInput, named_or_piped
+from fuzzytagger.cli.arguments import Json, PhotosOrInput, photos_among
 from fuzzytagger.cli.output import print_json, say, visible
 from fuzzytagger.errors import PhotoError
 
@@ -17,7 +17,7 @@ def show(photos: PhotosOrInput = None, json: Json = False) -> None:
     from fuzzytagger.library.library import Library
 
     library, failed = Library(), False
-    for path in named_or_piped(photos):
+    for path in photos_among(photos):
         try:
             (print_json if json else _describe)(library.photo(path))
         except PhotoError as error:

@@ -42,6 +42,8 @@ def tag(
 
         named = set() if dry_run else {library.locate(path) for path in paths}
         report = library.tag(paths, dry_run=dry_run, cluster=cluster, each=each)
+    if not (report.photos or report.gone or report.failed_before):
+        finish(report, "No photo was tagged" if report.errors else "There is no photo to tag there")
     written = "nothing written" if dry_run else f"{report.written:,} written"
     gone = f", {report.gone:,} gone or moved" if report.gone else ""
     summary = f"{report.changed:,} with new keywords, {written}{gone}"

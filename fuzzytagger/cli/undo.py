@@ -14,4 +14,4 @@ def undo(paths: PhotosAndFolders) -> None:
     paths = named_or_piped(paths)
     with Library() as library, progress("Undoing", library, paths) as advance:
         report = library.undo(paths, each=advance)
-    finish(report, f"{counted(report.photos, 'photo')}: our keywords were taken out of {report.written:,}")
+    finish(report, f"Took our keywords out of {report.written:,} of {counted(report.photos, 'photo')}")

@@ -8,7 +8,7 @@ from typer.testing import CliRunner
 from fuzzytagger import Library, __version__
 from fuzzytagger.cli.main import COMMANDS, build
 from fuzzytagger.index.entry import Entry
-from tests.support import TAGGER, tagger
+from tests.support import TAGGER, photo, tagger
 
 
 @pytest.fixture
@@ -57,3 +57,23 @@ def test_keywords_complete_in_the_shell_as_plain_text(dogs):
     shell = {"_TAGGER_COMPLETE": "complete_bash", "COMP_WORDS": "tagger search do", "COMP_CWORD": "2"}
     offered = subprocess.run([TAGGER], env=os.environ | shell, capture_output=True, text=True).stdout
     assert offered.split() == ["do", "dog"]
+
+
+@pytest.mark.parametrize("command", ["add", "remove"])
+def test_a_photo_is_not_taken_for_a_keyword_that_was_left_out(command, tmp_path):
+    first, second = photo(tmp_path / "a.jpg"), photo(tmp_path / "b.jpg")
+    before, result = second.read_bytes(), tagger(command, first, second)
+    assert (result.returncode, second.read_bytes()) == (2, before)
+    assert "The keyword comes first" in result.stderr
+
+
+def test_files_that_are_no_photos_are_passed_over_and_leave_no_failure_behind(tmp_path):
+    (video := tmp_path / "a.mp4").write_bytes(b"video")
+    assert tagger("add", "Rex", video).stderr == f"{video}: this is not a photo\n"
+    assert tagger("tag", video).stderr == "There is no photo to tag there.\n"
+    assert tagger("add", "Rex", video, photo(tmp_path / "a.jpg")).stderr == "Added “Rex” to 1 photo.\n"
+    assert "Failed" not in tagger("status").stdout
+
+
+def test_a_blank_description_is_no_search():
+    assert tagger("search", "--like", " ").stderr.startswith("Say what to look for")
