@@ -41,7 +41,9 @@ class History:
             return ACTIONS[action](word, vocabulary, entry)
 
         with self._lock:
+            standing = list(map(self._library.index.get, paths)) if action == "withdraw" else []
             report = correct(self._library, paths, amend)
+            report.errors = self._keep_unreached([e for e in standing if e and not e.pending], report.errors)
             self._steps[step := next(self._numbers)] = vocabulary.name(word), before
             while sum(len(entries) for _, entries in self._steps.values()) > REMEMBERED:
                 del self._steps[next(iter(self._steps))]
@@ -64,21 +66,21 @@ class History:
 
             reworded = [entry for entry in now if word.owned(entry) != word.owned(before[entry.id])]
             errors = restore(word.with_keywords, reworded) + restore(word.with_marks, now)
-            if kept := self._keep_unreached(now, before):
-                errors = [error for error in errors if not error.startswith(kept)]
-                errors += [f"{path}: the correction stays, as the file can't be written now" for path in kept]
+            written = [entry for entry in now if entry.stamp != before[entry.id].stamp]
+            errors = self._keep_unreached(written, errors)
             del self._steps[step]
         return list(before), list(dict.fromkeys(errors))
 
-    def _keep_unreached(self, corrected: list[Entry], before: dict[int, Entry]) -> tuple[str, ...]:
-        """A file that holds the correction and did not take the undo would bring the correction back."""
-        index = self._library.index
-        written = {entry.id: entry for entry in corrected if entry.stamp != before[entry.id].stamp}
+    def _keep_unreached(self, written: list[Entry], errors: list[str]) -> list[str]:
+        """A file that holds a correction and can't be written would bring it back, so its entry keeps it."""
+        index, earlier = self._library.index, {entry.id: entry for entry in written}
         with index.writing():
-            unreached = [e for e in index.by_ids(written) if e.pending and (e.error or e.state == "offline")]
+            unreached = [e for e in index.by_ids(earlier) if e.pending and (e.error or e.state == "offline")]
             for entry in unreached:
-                index.put(replace(written[entry.id], state=entry.state))
-        return tuple(entry.path for entry in unreached)
+                index.put(replace(earlier[entry.id], state=entry.state))
+        names = tuple(f"{entry.path}: " for entry in unreached)
+        others = [error for error in errors if not error.startswith(names)]
+        return [*others, *(f"{name}the correction stays, as the file can't be written now" for name in names)]
 
 
 @dataclass(frozen=True)

@@ -73,7 +73,8 @@ def test_a_correction_to_an_offline_photo_can_be_undone(library, photos):
 
 @pytest.mark.parametrize(("action", "word"), [("add", "Tom"), ("remove", "cat")])
 @pytest.mark.parametrize("fate", ["offline", "read-only"])
-def test_an_undo_that_cannot_reach_the_file_says_so_and_changes_nothing(library, photos, action, word, fate):
+@pytest.mark.parametrize("way", ["undo", "withdraw"])
+def test_taking_back_what_is_in_a_file_out_of_reach_is_refused(library, photos, action, word, fate, way):
     path, history = photos / "cat0.jpg", History(library)
     step, _ = history.correct(action, word, [path])
     corrected = state(library, path)
@@ -82,7 +83,8 @@ def test_an_undo_that_cannot_reach_the_file_says_so_and_changes_nothing(library,
         library.tag(photos)
     else:
         path.chmod(0o444)
-    assert history.undo(step)[1] == [f"{path}: the correction stays, as the file can't be written now"]
+    errors = history.undo(step)[1] if way == "undo" else history.correct(way, word, [path])[1].errors
+    assert errors == [f"{path}: the correction stays, as the file can't be written now"]
     assert (word in library.photo(path).words) == (action == "add")
     if fate == "offline":
         away.rename(photos)
