@@ -2,7 +2,7 @@
 
 python -m benchmarks.terms
 
-It takes about four minutes once the data sets' regions are cached, as `tagger evaluate` leaves them.
+It takes about two minutes once the data sets' regions are cached, as `tagger evaluate` leaves them.
 """
 
 from contextlib import closing

@@ -29,8 +29,8 @@ TYPICAL = 30  # examples of a thorough word
 KINSHIP = 0.75  # a photo needs this share of the likeness that a word's examples have to one another,
 MARGINS = (-0.02, 0.122)  # and this much more, since a stranger is likelier to come close in a large library:
 RARITIES = (5, 1000)  # photos for each example
+PRACTICE = 0.04  # less with a dozen examples than with five, as their mean is then surer
 CONFIRMED = 0.1  # and this much more where the examples only confirm day one
-BALANCE = 1.5  # examples that count against each rejection in moving a threshold
 PAIRS = 200_000  # of a photo and a word that it lacks, drawn for fitting
 
 
@@ -63,6 +63,7 @@ def sparse_offset(sample: Sample, word: int, terms: Floats, given: Flags) -> flo
     count, likeness = shares.sum(), np.average(terms[LIKENESS, positive], weights=shares)
     spread = np.sqrt(np.average((terms[LIKENESS, positive] - likeness) ** 2, weights=shares))
     margin = np.interp(np.log(sample.library_size / count), np.log(RARITIES), MARGINS)
+    margin -= PRACTICE * np.clip(np.log(count / 5), 0, 1)
     needed = max(
         KINSHIP * likeness + margin + CONFIRMED * np.average(given[positive], weights=shares),
         likeness - 0.06 - 0.6 * spread,  # examples that are all very alike ask for the same of others
@@ -70,7 +71,7 @@ def sparse_offset(sample: Sample, word: int, terms: Floats, given: Flags) -> flo
     )
     start = -float(np.average(scores[positive], weights=shares) + SLOPE * (needed - likeness))
     rejections = sample.shares(negative)[negative]
-    weights = np.concatenate([shares * min(1, BALANCE * rejections.sum() / count), rejections])
+    weights = np.concatenate([shares * min(1, rejections.sum() / count), rejections])
     truth = np.arange(len(weights)) < len(shares)
     table = np.column_stack([np.concatenate([scores[positive], scores[negative]]), np.ones(len(truth))])
     return float(_logistic(table, truth, weights, np.array([1, start]), np.array([1e-4, 0.8]))[1])

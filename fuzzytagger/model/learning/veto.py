@@ -27,6 +27,9 @@ class Veto:
     against: Floats  # (K, V)
     behind: Floats  # (K, V)
     mistaken: Floats  # (V,): the log odds that the word usually had where it was rejected
+    power: (
+        Floats  # (V,): a private word's threshold heeds its rejections already, so only a clear vote counts
+    )
 
     @classmethod
     def fit(cls, sample: Sample, words: Rows, likeness: Floats, degrees: Floats) -> Veto:
@@ -42,7 +45,8 @@ class Veto:
             count * (count - 1), 1
         )
         scale *= np.exp(-SHARPNESS * np.clip(alike - NEAR - 0.03, 0, 0.25))
-        return cls(photos, words, against[photos] * scale, behind[photos] * scale, mistaken)
+        power = np.where(sample.known[words], 1, 2).astype(np.float32)
+        return cls(photos, words, against[photos] * scale, behind[photos] * scale, mistaken, power)
 
     def votes(self, likeness: Floats) -> Floats:
         """(N, K), from the likeness to every training photo (N, J)."""
@@ -55,5 +59,5 @@ class Veto:
         against, behind = votes @ self.against, votes @ self.behind
         # A real dog is somewhat like the fox that was taken for one, but it is far more clearly a dog.
         own = np.exp(SURER * np.maximum(logit(degrees[:, self.words]) - self.mistaken, 0))
-        falls[:, self.words] = np.maximum(against - behind, 0) / (against + behind + own)
+        falls[:, self.words] = (np.maximum(against - behind, 0) / (against + behind + own)) ** self.power
         return falls
