@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 from fuzzytagger.errors import TaggerError
 from fuzzytagger.index.entry import Entry
 from fuzzytagger.library import corrections
-from fuzzytagger.library.fields import is_marked
+from fuzzytagger.library.fields import identities, is_marked
 from fuzzytagger.library.photo import Photo
 from fuzzytagger.library.sync import Sync
 from fuzzytagger.metadata.fields import HIERARCHY, check_keyword
@@ -83,7 +83,7 @@ def _copies(image: Image, entry: Entry) -> Tags:
     """Our words that darktable took from a photo's IPTC keywords, and attached again as plain tags."""
     if image.before is not None or "file/iptc" not in entry.seen or not any(map(is_marked, image.now)):
         return frozenset()
-    ours = {identity(word) for word in (*entry.written, *entry.former, *entry.rejected)}
+    ours = identities([*entry.written, *entry.former, *entry.rejected])
     ours |= {_word(tag) for tag in image.now if is_marked(tag)}
     ours -= _words(entry.owner)
     return frozenset(tag for tag in image.now if len(tag) == 1 and identity(tag[0]) in ours)
@@ -129,7 +129,7 @@ def _attached(tag: Keyword, entry: Entry, vocabulary: Vocabulary) -> Entry:
 def _reply(image: Image, photo: Photo, copies: Tags) -> Reply:
     ours = {(ROOT, *k.hierarchy) for k in photo.keywords if k.source == "predicted"}
     owner = {k.hierarchy for k in photo.keywords if k.source == "owner"}
-    unwanted = set(map(identity, photo.rejected)) - _words(owner)
+    unwanted = identities(photo.rejected) - _words(owner)
     detach = {tag for tag in image.now if (tag not in ours if is_marked(tag) else _word(tag) in unwanted)}
     levels = {identity(word) for tag in image.now - copies if not is_marked(tag) for word in tag}
     attach = (ours - image.now) | {tag for tag in owner if _word(tag) not in levels}

@@ -62,7 +62,7 @@ def _has_moved(twin: Entry, photo: PhotoFile) -> bool:
 
 def _is_edit_of(entry: Entry, photo: PhotoFile, key: str, predictor: Predictor) -> bool:
     """Whether new pixels are the old photo retouched, and not another that took its name."""
-    if photo.records or fields.marked_words(photo):
+    if (marked := fields.marked_words(photo)) and marked.keys() <= fields.identities(entry.written):
         return True
     if entry.key not in predictor.vectors or key not in predictor.vectors:
         return True

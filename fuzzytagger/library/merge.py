@@ -6,7 +6,7 @@ from functools import partial
 from fuzzytagger.index.entry import Entry
 from fuzzytagger.library import fields, rejections, saves
 from fuzzytagger.library.edits import edits_of
-from fuzzytagger.library.fields import Holding, identities
+from fuzzytagger.library.fields import RECORD, Holding, identities
 from fuzzytagger.metadata.names import FILE
 from fuzzytagger.metadata.photo import PhotoFile
 from fuzzytagger.model.vocabulary.vocabulary import Vocabulary
@@ -76,7 +76,10 @@ def _recorded(
     """The taught and the rejected words of the entry, with those that only the photo's records know."""
     taught, rejected = identities(entry.taught), rejections.by_spelling(entry.rejected, vocabulary)
     standing = fields.plain_keywords(photo).keys()
-    for place, record in photo.records.items():
+    # Every write reaches the sidecars, but not every one the photo, so their records are the later ones.
+    for place, record in reversed(list(photo.records.items())):
+        if place == FILE and len(photo.records) > 1 and f"{FILE}/{RECORD}" in entry.seen:
+            continue
         recorded = rejections.by_spelling(record.rejected, vocabulary)
         # A word that stands beside the record that rejects it was put back by the owner.
         back = {recorded[word] for word in recorded.keys() & ((_plain(photo, place) - ours) | taught)}

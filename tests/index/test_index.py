@@ -1,6 +1,7 @@
 import json
 import multiprocessing
 import random
+import threading
 import time
 from dataclasses import replace
 
@@ -91,6 +92,17 @@ def test_two_writers_lose_no_update(tmp_path):
     for writer in writers:
         writer.join()
     assert without_cache(Index(tmp_path)).get("/p/0.jpg").orientation == 81
+
+
+def test_a_second_writer_waits_until_the_first_has_saved(tmp_path):
+    index, second = filled(tmp_path), threading.Thread(target=count_up, args=(tmp_path, 1))
+    with index.writing():
+        entry = index.get("/p/0.jpg")
+        second.start()
+        second.join(0.5)  # its chance to slip in
+        index.put(replace(entry, orientation=entry.orientation + 1))
+    second.join()
+    assert index.get("/p/0.jpg").orientation == 3
 
 
 def test_cache_and_pages_agree_after_kills(tmp_path):

@@ -88,3 +88,10 @@ def test_a_correction_that_a_broken_photo_cannot_take_fails_every_time(library, 
     cat.with_name("cat.jpg.xmp").write_text("<cut")
     library.tag(cat)
     assert library.add("Tigger", cat).errors
+
+
+def test_removing_a_word_leaves_the_owners_translation_of_it(open_library, tmp_path):
+    path = photo(tmp_path / "a.jpg")
+    edit_keywords(path, "-XMP-dc:Subject=cat", "-XMP-dc:Subject=Katze")
+    open_library('language = "de"').remove("cat", path)
+    assert {"cat", "Katze"} & set(keywords_in(path)) == {"Katze"}

@@ -101,3 +101,20 @@ def test_copies_that_move_together_keep_their_own_corrections(library, tmp_path)
     for folder, word in ("two", "a longer name"), ("one", "Tigger"):
         library.tag(path := tmp_path / "new" / folder / "a.jpg")
         assert words_by("owner", library.photo(path)) == {word}
+
+
+def test_a_tagged_photo_copied_over_another_does_not_get_its_words(library, cat):
+    library.add("Tigger", cat)
+    library.tag(rocket := photo(cat.with_name("rocket.jpg"), "rocket"))
+    shutil.copy(rocket, cat)
+    library.tag(cat)
+    assert library.photo(cat).words == library.photo(rocket).words
+
+
+def test_an_edit_past_recognition_that_kept_our_words_keeps_its_corrections(open_library, cat, tmp_path):
+    library = open_library('write = "none"')
+    library.add("Tigger", cat)
+    edit_keywords(edited := photo(tmp_path / "edited.jpg", "rocket"), "-TagsFromFile", cat, "-XMP:all")
+    edited.replace(cat)
+    library.tag(cat)
+    assert "Tigger" in library.photo(cat).words

@@ -227,3 +227,37 @@ def test_the_levels_that_a_program_lists_with_our_root_are_not_the_owners(librar
     flat = [f"-XMP-dc:Subject={word}" for word in ("Auto tags", "animal", "cat")]
     edit_keywords(path, f"-{TREE}=Auto tags|animal|cat", *flat)
     assert words_by("owner", seen(library, path)) == set()
+
+
+def test_a_sidecars_record_overrules_the_older_one_in_the_photo(open_library, library, cat, tmp_path):
+    library.add("Tigger", cat)
+    for word in "holiday", "cat":
+        library.remove(word, cat)
+    later = open_library('write = "sidecar"')
+    later.remove("Tigger", cat)
+    later.add("holiday", cat)
+    found = seen(open_library(at=tmp_path / "rebuilt"), cat)
+    assert (words_by("owner", found), found.rejected) == ({"holiday"}, ("Tigger", "cat"))
+    later.withdraw("cat", cat)
+    assert "cat" in seen(later, cat).words
+
+
+def test_a_former_prediction_that_a_program_brings_back_is_not_the_owners(library, cat, home):
+    (home / "vocabulary.txt").write_text("!animal\n")
+    library.rescore()
+    edit_keywords(cat, f"-{TREE}+=Auto tags|animal")
+    assert "animal" not in seen(library, cat).words
+
+
+def test_stripping_a_photo_without_predictions_rejects_none_of_the_owners_words(library, cat):
+    library.remove("animal", cat)
+    library.add("Tigger", cat)
+    edit_keywords(cat, "-all=")
+    assert seen(library, cat).rejected == ("animal",)
+    assert keywords_in(cat) == ["Tigger"]
+
+
+def test_a_word_put_back_beside_its_rejection_is_the_owners_without_an_index(open_library, cat, tmp_path):
+    open_library().remove("cat", cat)
+    edit_keywords(cat, "-XMP-dc:Subject+=cat")
+    assert words_by("owner", seen(open_library(at=tmp_path / "rebuilt"), cat)) == {"cat"}

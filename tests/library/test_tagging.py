@@ -108,6 +108,22 @@ def test_a_photo_that_is_moved_away_during_our_work_does_not_stop_the_run(librar
     assert (report.gone, report.errors) == (1, [])
 
 
+def test_a_photo_replaced_before_its_decoding_does_not_get_the_others_words(library, tmp_path, monkeypatch):
+    path, read = photo(tmp_path / "a.jpg"), sync.read
+
+    def replacing(_):
+        monkeypatch.setattr(sync, "read", read)
+        found = read(path)
+        photo(path, "coffee")
+        return found
+
+    monkeypatch.setattr(sync, "read", replacing)
+    library.tag([path])
+    library.tag(again := photo(tmp_path / "b.jpg"))
+    assert "coffee" in library.photo(path).words
+    assert "cat" in library.photo(again).words
+
+
 def test_an_edit_that_keeps_size_and_time_is_noticed(library, cat):
     library.add("Tigger", cat)
     status = cat.stat()

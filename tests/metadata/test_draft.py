@@ -185,22 +185,24 @@ def test_a_file_that_is_open_for_writing_is_not_swapped_away_under_its_writer(tm
 
 
 @pytest.mark.parametrize(
-    "harm",
+    ("name", "harm"),
     [
-        lambda data: data[:-9] + b"\1" + data[-8:],
-        lambda data: data.replace(b"dog", b"dot"),
-        lambda data: data[:-2],
+        ("bare.jpg", lambda data: data[:-9] + b"\1" + data[-8:]),
+        ("bare.jpg", lambda data: data.replace(b"dog", b"dot")),
+        ("bare.jpg", lambda data: data[:-2]),
+        ("micro-video.jpg", lambda data: data[:-1] + bytes([data[-1] ^ 1])),
+        ("camera.jpg", lambda data: data.replace(b"2023:06", b"2024:06")),
     ],
-    ids=["image", "keywords", "end"],
+    ids=["image", "keywords", "end", "video", "date"],
 )
-def test_a_faulty_splice_never_replaces_the_photo(tmp_path, monkeypatch, harm):
+def test_a_faulty_splice_never_replaces_the_photo(tmp_path, monkeypatch, name, harm):
     real = Jpeg.splice
     monkeypatch.setattr(
         Jpeg, "splice", lambda self, new: [harm(b"".join(self.source.stream(real(self, new))))]
     )
-    assert words(tag(saved(tmp_path, "bare.jpg"), "dog"), place="photo.ext.xmp") == ["dog"]
-    assert set(contents(tmp_path)) == {"bare.jpg", "bare.jpg.xmp"}
-    assert (tmp_path / "bare.jpg").read_bytes() == SAMPLES["bare.jpg"]
+    assert words(tag(saved(tmp_path, name), "dog"), place="photo.ext.xmp") == ["dog"]
+    assert set(contents(tmp_path)) == {name, f"{name}.xmp"}
+    assert (tmp_path / name).read_bytes() == SAMPLES[name]
 
 
 @pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
