@@ -115,7 +115,7 @@ def tagged_copy(folder):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--owners", type=int, default=1, help="words for each subject")
+    parser.add_argument("--owners", type=int, default=3, help="words for each subject")
     parser.add_argument("--rounds", type=int, default=1, help="of ten corrections")
     parser.add_argument("--plot", type=Path)
     parser.add_argument("--keep", type=Path)
