@@ -32,8 +32,8 @@ def main(count=150):
 
         def run(photos):
             def totals():
-                helpers = [child for worker in workers for child in worker.children()]
-                return sum(os.times()[2:4]), used(scheduler), used(workers + helpers)
+                children = [child for worker in workers for child in worker.children()]
+                return sum(os.times()[2:4]), used(scheduler), used(workers + children)
 
             before = totals()
             tagger(Path(scratch) / "home", "tag", "--cluster", address, *photos)

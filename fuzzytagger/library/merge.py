@@ -75,6 +75,8 @@ def _recorded(
 ) -> tuple[set[str], dict[str, str]]:
     """The taught and the rejected words of the entry, with those that only the photo's records know."""
     taught, rejected = identities(entry.taught), rejections.by_spelling(entry.rejected, vocabulary)
+    if entry.seen == fields.snapshot(photo):
+        return taught, rejected  # nothing is new, and the entry may have taken back what a record still lists
     standing = fields.plain_keywords(photo).keys()
     # Every write reaches the sidecars, but not every one the photo, so their records are the later ones.
     for place, record in reversed(list(photo.records.items())):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import logging
 import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
@@ -21,6 +22,8 @@ from fuzzytagger.metadata.names import PHOTO_SUFFIXES
 if TYPE_CHECKING:
     from fuzzytagger.library.library import Library
     from fuzzytagger.vision.interface import Executor
+
+log = logging.getLogger(__name__)
 
 Each = Callable[[Outcome], None]
 
@@ -69,8 +72,10 @@ def tag(
             if path.is_dir():
                 sightings = survey(library.index, path, library.settings.exclude, dry_run=dry_run)
                 yield from (Path(sighting.path) for sighting in sightings if not skip(sighting))
-            else:
+            elif Tree(path.parent, library.settings.exclude).includes(path):
                 yield path
+            else:  # a shell's `*` names excluded photos too
+                log.info("%s: skipped, as it is hidden or excluded", path)
 
     if not dry_run:
         library.remember(path for path in paths if path.is_dir())
@@ -98,6 +103,8 @@ def correct(library: Library, paths: Sequence[Path], amend: Amend) -> Report:
             entry = library.index.get(path)
             if path.is_dir():
                 tally.add(Outcome(path, error="this is a folder; name the photos in it"))
+            elif path.suffix.lower() not in PHOTO_SUFFIXES and path.exists():
+                tally.add(Outcome(path, error="this is not a photo"))
             elif path.exists() or (entry and entry.state == "offline"):
                 yield path
             else:

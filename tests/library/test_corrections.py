@@ -43,6 +43,25 @@ def test_a_correction_can_be_withdrawn(library, cat):
         assert set(keywords_in(cat)) == words_by("predicted", library.photo(cat)) == before
 
 
+def test_a_correction_can_be_withdrawn_while_its_drive_is_away(library, cat, tmp_path):
+    library.add("Tigger", cat)
+    library.remove("cat", cat)
+    cat.parent.rename(tmp_path / "away")
+    library.tag(cat.parent)
+    library.withdraw("Tigger", cat)
+    library.withdraw("cat", cat)
+    (tmp_path / "away").rename(cat.parent)
+    library.tag(cat.parent)
+    assert ("cat" in keywords_in(cat), "Tigger" in keywords_in(cat)) == (True, False)
+    assert not library.photo(cat).rejected
+
+
+def test_a_file_that_is_no_photo_takes_no_correction_and_leaves_no_entry(library, tmp_path):
+    (clip := tmp_path / "clip.mov").write_bytes(b"video")
+    assert library.add("Tigger", clip).errors == [f"{clip}: this is not a photo"]
+    assert not library.index.get(clip)
+
+
 @pytest.mark.parametrize("word", ["", "a|b", "line\nbreak", "x" * 1000, "Auto tags"])
 def test_a_word_that_files_cannot_hold_is_refused(library, cat, word):
     with pytest.raises(TaggerError, match="can't be a keyword"):

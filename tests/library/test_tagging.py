@@ -199,6 +199,15 @@ def test_undo_keeps_the_owners_words_whatever_library_does_it(open_library, libr
     assert b"fuzzytagger" not in cat.read_bytes()
 
 
+def test_an_excluded_photo_is_left_alone_even_when_it_is_named(library, tmp_path, caplog):
+    path = photo(tmp_path / "scans" / "a.jpg")
+    (tmp_path / ".taggerignore").write_text("scans/")
+    caplog.set_level("INFO")
+    assert library.tag(path).photos == 0
+    assert "excluded" in caplog.text
+    assert not keywords_in(path)
+
+
 def test_undo_reaches_a_photo_that_was_excluded_after_it_was_tagged(library, cat):
     cat.with_name(".taggerignore").write_text("cat.*")
     assert library.undo(cat.parent).written == 1

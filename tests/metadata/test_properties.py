@@ -78,7 +78,7 @@ TIFF = SAMPLES["bare.tif"]
 LINK = 10 + 12 * TIFF[8]  # where the first directory points to the next
 RDF = b"<rdf:RDF xmlns:rdf='http://www.w3.org/1999/02/22-rdf-syntax-ns#'>%b</rdf:RDF>"
 # What mutation and atheris found: the parser, the bytes, and whether they can take keywords.
-FINDINGS = {
+FUZZED = {
     "a strip over the header": ("tiff", tiff_with(273, len(TIFF) - 24 * 16 * 3, 0), False),
     "a next page in the pixels": (
         "tiff",
@@ -95,7 +95,7 @@ FINDINGS = {
 }
 
 
-@pytest.mark.parametrize("finding", FINDINGS)
+@pytest.mark.parametrize("finding", FUZZED)
 def test_what_fuzzing_found_is_refused_or_written_soundly(finding):
-    parser, data, writable = FINDINGS[finding]
+    parser, data, writable = FUZZED[finding]
     assert (TARGETS[parser][1](data) is not None) == writable
