@@ -1,5 +1,6 @@
 """What the benchmarks share: the outside data, the command, a stopwatch and the table that they print."""
 
+import compileall
 import os
 import subprocess
 import sys
@@ -8,6 +9,9 @@ from pathlib import Path
 
 DATA = Path(os.environ.get("FUZZYTAGGER_DATA", Path(__file__).parent.parent.parent / "shared" / "data"))
 TAGGER = str(Path(sys.executable).with_name("tagger"))
+
+# As an installer does. Otherwise a checkout that may write no bytecode is compiled again by every command.
+compileall.compile_dir(Path(__file__).parent.parent / "fuzzytagger", quiet=1)
 
 
 def tagger(home, *arguments):

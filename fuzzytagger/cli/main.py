@@ -1,5 +1,7 @@
 """The `tagger` command. Only the subcommand that is called is imported, so that each starts quickly."""
 
+import atexit
+import gc
 import os
 import sys
 from importlib import import_module
@@ -15,6 +17,7 @@ COMMANDS = {
     "Teaching": ("add", "remove", "retrain", "explain"),
     "Upkeep": ("status", "service", "plugin", "reindex", "forget", "evaluate"),
 }
+BRIEF = ("search", "show", "keywords")  # over too soon for collecting garbage to be worth its time
 FAILED = 2  # 1 is a search that found nothing, or a run in which some photos failed
 
 
@@ -49,6 +52,9 @@ def main() -> None:
         print(f"fuzzytagger {__version__}")
         return
     called = sys.argv[1] if sys.argv[1:] else None
+    if called in BRIEF:
+        gc.disable()
+        atexit.register(gc.freeze)
     if called in COMMANDS["Tagging"]:
         os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its idle threads spin on the workers' cores
 

@@ -3,6 +3,7 @@
 The photos are crops of public-domain ones that come with scikit-image.
 """
 
+import gc
 import json
 import os
 import shutil
@@ -44,11 +45,15 @@ def main():
         library.retrain()
         photos = {photo.path.name: photo.as_json() for photo in library.search("")}
         (MADE_IN / "expected.json").write_text(json.dumps(photos, indent=1))
-        library.predictor().vectors.close()
         library.index.cache.delete()
+    gc.collect()  # closes the vectors' file, which folds its log into it
 
     def anonymous(member):
-        return None if member.name.endswith("lock") else member.replace(uid=0, gid=0, uname="", gname="")
+        return (
+            None
+            if member.name.endswith("lock")
+            else member.replace(uid=0, gid=0, uname="", gname="", deep=False)
+        )
 
     with tarfile.open(Path(__file__).with_name(f"{__version__}.tar.xz"), "x:xz") as archive:
         for name in ("home", "photos", "expected.json"):
