@@ -122,9 +122,6 @@ def main():
     parser.add_argument("--idle", type=int, default=20, help="seconds")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
-        # An installed program starts from cached bytecode, whatever this shell says.
-        os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
-        os.environ["PYTHONPYCACHEPREFIX"] = scratch
         latency(Path(scratch).resolve(), options.backlog)
         restart_and_idle(Path(scratch).resolve(), options.photos, options.idle)
 

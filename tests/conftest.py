@@ -1,8 +1,19 @@
+from contextlib import suppress
+
 import pytest
 from hypothesis import settings
 
+from fuzzytagger.errors import TaggerError
+from fuzzytagger.vision.siglip.features import Siglip
+
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("seeded")
+
+
+def pytest_collection_finish():
+    """On a new computer, fetch and convert the model before any test waits for a daemon that needs it."""
+    with suppress(TaggerError):  # then the tests that need it say why
+        Siglip().prepare()
 
 
 @pytest.fixture(autouse=True)

@@ -43,7 +43,7 @@ def retrain(
     else:
         done = "There is nothing to learn from until you use `tagger add` or `tagger remove`"
     changed = f"the keywords of {counted(lesson.changed, 'photo')} {'would change' if dry_run else 'changed'}"
-    finish(lesson.rescored.writes, f"{done}; {changed}")
+    finish(lesson.rescored.writes, f"{done}; {changed}" if lesson.photos or lesson.changed else done)
 
 
 def _about(word: WordLesson) -> str:

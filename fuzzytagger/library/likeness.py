@@ -34,13 +34,15 @@ def by_likeness(
     elif similar:
         targets.append(_vector_of(library, similar))
 
-    cosines: dict[str, list[float]] = {}
+    slots = {key: slot for slot, key in enumerate(keys)}  # copies of a photo share one
+    cosines = np.full((len(keys) + 1, len(targets)), np.nan, np.float32)  # the last is for all others
     for batch, wholes in vectors.wholes():
-        cosines.update(zip(batch, (unit(wholes) @ np.transpose(targets)).tolist(), strict=True))
-    kept = [(id, cosines[key]) for id, key in zip(ids, keys, strict=True) if key in cosines]
-    if not kept:
+        cosines[[slots.get(key, -1) for key in batch]] = unit(wholes) @ np.transpose(targets)
+    scores = cosines[[slots[key] for key in keys]]
+    described = ~np.isnan(scores[:, 0])
+    if not described.any():
         return []
-    found, scores = np.array([id for id, _ in kept]), np.array([score for _, score in kept])
+    found, scores = np.array(ids)[described], scores[described]
     # A text's cosines vary far less than a photo's, so each counts by its own spread.
     order = np.argsort(-(scores / (scores.std(axis=0) + 1e-9)).sum(axis=1), kind="stable")
     return [id for id in found[order].tolist() if not example or id != example.id]

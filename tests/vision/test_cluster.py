@@ -9,9 +9,9 @@ import pytest
 from fuzzytagger.errors import PhotoError, TaggerError
 from fuzzytagger.vision import cluster
 from fuzzytagger.vision.cluster import Cluster
-from fuzzytagger.vision.decode import decode
+from fuzzytagger.vision.pool import Pool
 from fuzzytagger.vision.siglip.features import Siglip
-from tests.support import TAGGER, eventually, photo
+from tests.support import TAGGER, eventually, keywords_in, photo, tagger
 from tests.vision.loopback import dask_cluster
 from tests.vision.probe import CRASH, SLOW, Probe, grey, level_of, process_of
 
@@ -35,14 +35,21 @@ class Newer(Probe):
 
 
 def test_a_cluster_gives_the_regions_of_a_local_run(address, tmp_path):
-    features = Siglip()
     paths = [photo(tmp_path / f"{subject}.jpg", subject) for subject in ("cat", "rocket")]
-    with closing(Cluster(features, address)) as remote:
+    with closing(Cluster(Siglip(), address)) as remote, closing(Pool(Siglip(), 1)) as pool:
         assert remote.capacity == 6
         for path, future in [(path, remote.submit(path)) for path in paths]:
-            local = features.describe(decode(path, features.size))
+            local = pool.submit(path).result()
             assert np.array_equal(future.result().vectors, local.vectors)
             assert np.array_equal(future.result().layout, local.layout)
+
+
+def test_the_command_writes_the_keywords_of_a_local_run(address, tmp_path):
+    paths = [photo(tmp_path / f"{subject}.jpg", subject) for subject in ("cat", "rocket", "coffee")]
+    local = tagger("tag", tmp_path, "--dry-run").stdout.splitlines()
+    assert tagger("tag", tmp_path, "--cluster", address).returncode == 0
+    expected = {path: set(words.split(", ")) for path, words in (line.split(": ") for line in local)}
+    assert {str(path): set(keywords_in(path)) for path in paths} == expected
 
 
 def test_a_bad_photo_is_named_and_the_cluster_carries_on(address, tmp_path):
