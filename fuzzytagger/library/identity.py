@@ -30,13 +30,17 @@ def follow(index: Index, predictor: Predictor, photo: PhotoFile, key: str) -> tu
     if here and here.fingerprint == photo.fingerprint:
         return here, None
     displaced = replace(here, state="deleted") if here and here.state != "deleted" else None
-    twins = list(islice(index.twins(photo.fingerprint), MOST_TWINS))
-    for twin in sorted(twins, key=lambda twin: _unlikeness(twin, photo)):
-        if _has_moved(twin, photo):
+    twins = sorted(islice(index.twins(photo.fingerprint), MOST_TWINS), key=lambda t: _unlikeness(t, photo))
+    original = twins[0] if twins else None
+    for twin in twins:
+        if _could_be(twin, photo) and _has_left(twin):
             return replace(twin, path=path), displaced
+        if twin.state == "offline" and _is_owed(twin) and Path(twin.path).name == photo.path.name:
+            original = twin  # perhaps moved, perhaps copied: so both get its corrections
+            break
     if here and here.fingerprint and _is_edit_of(here, photo, key, predictor):
         return here, None
-    entry = _copy_of(twins[0], photo) if twins else Entry(path)
+    entry = _copy_of(original, photo) if original else Entry(path)
     return (replace(entry, id=here.id), None) if here and not here.fingerprint else (entry, displaced)
 
 
@@ -46,12 +50,22 @@ def _unlikeness(twin: Entry, photo: PhotoFile) -> tuple[bool, list[bool]]:
     return content_of(twin.stamp) != content_of(photo.stamp), [old != new for old, new in names]
 
 
-def _has_moved(twin: Entry, photo: PhotoFile) -> bool:
-    """Whether the twin's photo has left its path. One on a drive that is away will be back."""
+def _is_owed(twin: Entry) -> bool:
+    """Whether it may hold corrections that its file lacks, which a mere copy must not take from it."""
+    return twin.pending and bool(twin.taught or twin.rejected)
+
+
+def _could_be(twin: Entry, photo: PhotoFile) -> bool:
+    """Whether this file may be the twin's own. One on a drive that is away will be back."""
+    alike = content_of(twin.stamp) == content_of(photo.stamp)
+    if twin.state == "offline":
+        return twin.stamp == photo.stamp if _is_owed(twin) else alike
+    return alike or Path(twin.path).name == photo.path.name or not _is_owed(twin)
+
+
+def _has_left(twin: Entry) -> bool:
     if twin.state == "deleted":
         return True
-    if twin.state == "offline" and content_of(twin.stamp) != content_of(photo.stamp):
-        return False
     try:
         return read(Path(twin.path)).fingerprint != twin.fingerprint
     except (FileNotFoundError, NotADirectoryError):

@@ -64,6 +64,7 @@ class Sync:
     write: bool = True
     dry_run: bool = False
     amend: Amend | None = None  # what the owner asked for, applied after the merge
+    offline: bool = False  # a missing photo that is offline is amended, and not taken for deleted
     decode: bool = True  # an undo needs no regions
 
     def run(self, paths: Iterable[Path]) -> Iterator[Outcome]:
@@ -220,7 +221,7 @@ class Sync:
     def _missing(self, job: Job) -> Outcome:
         """Its entry stays, out of sight, so that corrections outlive a move or a stay in the bin."""
         entry = self.library.index.get(job.path)
-        if entry and entry.state == "offline" and self.amend:
+        if entry and entry.state == "offline" and self.offline and self.amend:
             entry = self.amend(entry)
             self._put(entry)
             return Outcome(job.path, Photo.of(entry, self.library.vocabulary), changed=True)

@@ -84,7 +84,7 @@ def tag(
 
 def undo(library: Library, paths: Sequence[Path], each: Each | None) -> Report:
     index, tally = library.index, Tally(each)
-    sync = Sync(library, library.pool, amend=corrections.undo, decode=False)
+    sync = Sync(library, library.pool, amend=corrections.undo, offline=True, decode=False)
     named = list(_existing(index, paths, tally))
     tally.all(map(_afresh, sync.run(photos_in(library, named))))
     # The walk passes over photos that were excluded after they were tagged, and those that are offline.
@@ -110,7 +110,7 @@ def correct(library: Library, paths: Sequence[Path], amend: Amend) -> Report:
             else:
                 tally.add(Outcome(path, error="there is no such photo"))
 
-    outcomes = Sync(library, library.pool, amend=amend).run(photos())
+    outcomes = Sync(library, library.pool, amend=amend, offline=True).run(photos())
     return tally.all(outcome if outcome.photo else _afresh(outcome) for outcome in outcomes)
 
 

@@ -118,3 +118,40 @@ def test_an_edit_past_recognition_that_kept_our_words_keeps_its_corrections(open
     edited.replace(cat)
     library.tag(cat)
     assert "Tigger" in library.photo(cat).words
+
+
+def corrected_while_away(library, cat, away):
+    cat.parent.rename(away)
+    library.tag(cat.parent)
+    library.add("Tigger", cat)
+    return away / cat.name
+
+
+def test_an_offline_correction_follows_a_photo_that_was_edited_and_moved_unseen(library, cat, tmp_path):
+    binned = shutil.copy(cat, cat.with_name("binned.jpg"))
+    library.tag(cat.parent)
+    binned.unlink()
+    library.tag(cat.parent)
+    moved = corrected_while_away(library, cat, tmp_path / "away")
+    edit_keywords(moved, "-Rating=3")
+    library.tag(moved.parent)
+    assert "Tigger" in keywords_in(moved)
+
+
+def test_a_backup_does_not_take_an_offline_correction_from_its_original(library, cat, tmp_path):
+    (tmp_path / "backup").mkdir()
+    shutil.copy2(cat, tmp_path / "backup")
+    corrected_while_away(library, cat, tmp_path / "away")
+    library.tag(tmp_path / "backup")
+    (tmp_path / "away").rename(cat.parent)
+    library.tag(cat.parent)
+    assert "Tigger" in keywords_in(cat)
+
+
+def test_a_new_copy_does_not_take_the_unwritten_correction_of_a_moved_photo(library, cat, tmp_path):
+    moved = corrected_while_away(library, cat, tmp_path / "away")
+    photo(cat.with_name("other.jpg"), "coffee")
+    assert library.tag(cat.parent).gone == 1  # the folder is back without it
+    library.tag(shutil.copy(moved, tmp_path / "copy.jpg"))
+    library.tag(moved)
+    assert "Tigger" in keywords_in(moved)
