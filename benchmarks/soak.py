@@ -278,7 +278,7 @@ def soak(scratch, operations, kills, seed):
             if number == mortal + (operations - mortal) // 4:
                 memory.append(daemon.family()[0].memory_info().rss)
         owner.finish()
-        daemon.rests()
+        daemon.rests(calm=15)  # it writes a returned drive's corrections only after some calm seconds
         memory.append(daemon.family()[0].memory_info().rss)
     finally:
         daemon.stop()

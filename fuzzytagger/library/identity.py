@@ -35,7 +35,7 @@ def follow(index: Index, predictor: Predictor, photo: PhotoFile, key: str) -> tu
     for twin in twins:
         if _could_be(twin, photo) and _has_left(twin):
             return replace(twin, path=path), displaced
-        if twin.state == "offline" and _is_owed(twin) and Path(twin.path).name == photo.path.name:
+        if twin.state == "offline" and _is_owed(twin) and _resembles(twin, photo):
             original = twin  # perhaps moved, perhaps copied: so both get its corrections
             break
     if here and here.fingerprint and _is_edit_of(here, photo, key, predictor):
@@ -57,10 +57,13 @@ def _is_owed(twin: Entry) -> bool:
 
 def _could_be(twin: Entry, photo: PhotoFile) -> bool:
     """Whether this file may be the twin's own. One on a drive that is away will be back."""
-    alike = content_of(twin.stamp) == content_of(photo.stamp)
-    if twin.state == "offline":
-        return twin.stamp == photo.stamp if _is_owed(twin) else alike
-    return alike or Path(twin.path).name == photo.path.name or not _is_owed(twin)
+    if _is_owed(twin):
+        return twin.stamp == photo.stamp if twin.state == "offline" else _resembles(twin, photo)
+    return twin.state != "offline" or content_of(twin.stamp) == content_of(photo.stamp)
+
+
+def _resembles(twin: Entry, photo: PhotoFile) -> bool:
+    return content_of(twin.stamp) == content_of(photo.stamp) or Path(twin.path).name == photo.path.name
 
 
 def _has_left(twin: Entry) -> bool:

@@ -99,7 +99,7 @@ class Upkeep:
 
     def _state(self) -> object:
         generation = self._library.index.cache.sql.execute("SELECT token FROM generation").fetchone()
-        return self.sources(), generation
+        return self.sources(), generation, [folder.online for folder in self._folders]
 
     def _look(self, retry: bool) -> None:
         library, sources = self._library, self.sources()

@@ -155,3 +155,13 @@ def test_a_new_copy_does_not_take_the_unwritten_correction_of_a_moved_photo(libr
     library.tag(shutil.copy(moved, tmp_path / "copy.jpg"))
     library.tag(moved)
     assert "Tigger" in keywords_in(moved)
+
+
+def test_an_offline_correction_follows_a_photo_that_is_renamed_as_its_drive_returns(library, cat, tmp_path):
+    binned = shutil.copy(cat, cat.with_name("binned.jpg"))
+    library.tag(cat.parent)
+    binned.unlink()
+    library.tag(cat.parent)
+    renamed = corrected_while_away(library, cat, tmp_path / "away").rename(tmp_path / "renamed.jpg")
+    library.tag(renamed)
+    assert "Tigger" in keywords_in(renamed)
