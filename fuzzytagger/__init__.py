@@ -4,9 +4,9 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from fuzzytagger.errors import PhotoError, TaggerError
-    from fuzzytagger.library.hookspecs import hookimpl
     from fuzzytagger.library.library import Library
     from fuzzytagger.library.photo import Photo
+    from fuzzytagger.library.plugins.hookspecs import hookimpl
 
 __all__ = ["Library", "Photo", "PhotoError", "TaggerError", "hookimpl"]
 __version__ = "0.1.0"
@@ -16,7 +16,7 @@ _MODULES = {
     "Photo": "library.photo",
     "PhotoError": "errors",
     "TaggerError": "errors",
-    "hookimpl": "library.hookspecs",
+    "hookimpl": "library.plugins.hookspecs",
 }
 
 

@@ -29,7 +29,7 @@ PhotosAndFolders = Annotated[
 def complete_keyword(incomplete: str) -> list[str]:
     """The library's keywords, for the shell. A fault must not spill into the line that is being typed."""
     from fuzzytagger.library.library import Library
-    from fuzzytagger.library.search import Finder
+    from fuzzytagger.library.search.finder import Finder
 
     try:
         words = Finder(Library()).words()

@@ -24,7 +24,7 @@ def explain(
     with Library() as library:
         explanation = library.explain(photo, word and word.strip())
     if image:
-        from fuzzytagger.library.drawing import draw
+        from fuzzytagger.library.learn.drawing import draw
 
         draw(explanation, image)
         say(f"Drew the regions in {image}.")

@@ -25,7 +25,7 @@ ConfigDir = Annotated[
 @plugin.command()
 def install(host: Hosts, configdir: ConfigDir = None) -> None:
     """Put the plugin in place, or bring it up to date."""
-    from fuzzytagger.library import darktable
+    from fuzzytagger.library.plugins import darktable
 
     folder = configdir or darktable.settings_folder()
     darktable.install(folder, Path(sys.argv[0]).absolute())
@@ -35,7 +35,7 @@ def install(host: Hosts, configdir: ConfigDir = None) -> None:
 @plugin.command()
 def uninstall(host: Hosts, configdir: ConfigDir = None) -> None:
     """Take the plugin out. The tags that it attached stay."""
-    from fuzzytagger.library import darktable
+    from fuzzytagger.library.plugins import darktable
 
     folder = configdir or darktable.settings_folder()
     say(f"Removed from {folder}." if darktable.uninstall(folder) else f"It is not installed in {folder}.")
@@ -44,8 +44,8 @@ def uninstall(host: Hosts, configdir: ConfigDir = None) -> None:
 @plugin.command("list")
 def list_(configdir: ConfigDir = None) -> None:
     """Show every plugin, and what it adds."""
-    from fuzzytagger.library import darktable
     from fuzzytagger.library.library import Library
+    from fuzzytagger.library.plugins import darktable
 
     folder, library = configdir or darktable.settings_folder(), Library()
     offers = {
@@ -72,8 +72,8 @@ def exchange(
 ) -> None:
     """What darktable runs: its photos and their tags come in, and the changes to make go out."""
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # as for `tag`
-    from fuzzytagger.library import catalogue, darktable
     from fuzzytagger.library.library import Library
+    from fuzzytagger.library.plugins import catalogue, darktable
 
     images, failed = list(darktable.read_request(sys.stdin.buffer.read())), 0
     with Library() as library:

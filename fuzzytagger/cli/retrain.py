@@ -8,7 +8,7 @@ from fuzzytagger.cli.output import counted, finish, say, visible
 from fuzzytagger.errors import TaggerError
 
 if TYPE_CHECKING:
-    from fuzzytagger.library.retrain import WordLesson
+    from fuzzytagger.library.learn.retrain import WordLesson
 
 
 def retrain(

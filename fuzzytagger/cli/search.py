@@ -68,7 +68,7 @@ def search(
     if not limit and found.total > len(found):
         say(f"These are the best {len(found)} of {found.total:,}; --limit gives more.")
     if link_to and found:
-        from fuzzytagger.library.album import link
+        from fuzzytagger.library.search.album import link
 
         link(found.paths(), link_to)
         say(f"{link_to} has links to {counted(len(found), 'photo')}.")

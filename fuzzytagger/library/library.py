@@ -22,14 +22,14 @@ from fuzzytagger.settings import Settings
 
 if TYPE_CHECKING:
     from fuzzytagger.index.entry import Entry
-    from fuzzytagger.library.explain import Explanation
-    from fuzzytagger.library.plugins import Plugins
+    from fuzzytagger.library.learn.explain import Explanation
+    from fuzzytagger.library.learn.rescore import Rescored
+    from fuzzytagger.library.learn.retrain import Lesson
+    from fuzzytagger.library.plugins.registry import Plugins
     from fuzzytagger.library.predictor import Predictor
     from fuzzytagger.library.register import Register
     from fuzzytagger.library.report import Outcome, Report
-    from fuzzytagger.library.rescore import Rescored
-    from fuzzytagger.library.retrain import Lesson
-    from fuzzytagger.library.search import Results
+    from fuzzytagger.library.search.finder import Results
     from fuzzytagger.library.tagging import Each
     from fuzzytagger.model.interface import KeywordModel
     from fuzzytagger.vision.interface import Executor
@@ -88,13 +88,13 @@ class Library:
 
         An empty query matches every photo, the newest first. A list is taken as a shell's arguments.
         """
-        from fuzzytagger.library.search import Finder
+        from fuzzytagger.library.search.finder import Finder
 
         return Finder(self).search(query, like, self.locate(similar) if similar else None, limit)
 
     def keywords(self) -> list[tuple[str, int]]:
         """Every keyword with its number of photos, the commonest first."""
-        from fuzzytagger.library.search import Finder
+        from fuzzytagger.library.search.finder import Finder
 
         return Finder(self).counts()
 
@@ -128,37 +128,37 @@ class Library:
 
     def retrain(self, *, dry_run: bool = False) -> Lesson:
         """Learn from the owner's keywords and corrections, and update the library."""
-        from fuzzytagger.library.retrain import retrain
+        from fuzzytagger.library.learn.retrain import retrain
 
         return retrain(self, dry_run=dry_run)
 
     def rollback(self) -> Lesson:
         """Go back to the model before the last `retrain`."""
-        from fuzzytagger.library.retrain import rollback
+        from fuzzytagger.library.learn.retrain import rollback
 
         return rollback(self)
 
     def rescore(self, trial: KeywordModel | None = None) -> Rescored:
         """Bring every photo up to the current model and vocabulary, decoding none."""
-        from fuzzytagger.library.rescore import rescore
+        from fuzzytagger.library.learn.rescore import rescore
 
         return rescore(self, trial)
 
     def explain(self, path: AnyPath, word: str | None = None) -> Explanation:
         """Why a photo has its keywords, or why it has or lacks one word."""
-        from fuzzytagger.library.explain import explain
+        from fuzzytagger.library.learn.explain import explain
 
         return explain(self, self.locate(path), word)
 
     def forget(self, paths: Paths) -> int:
         """Drop photos and folders from the index, and return how many photos. No file is touched."""
-        from fuzzytagger.library.upkeep import forget
+        from fuzzytagger.library.repair import forget
 
         return forget(self, self._locate_all(paths))
 
     def reindex(self, folders: Paths = (), *, each: Each | None = None) -> Report:
         """Rebuild a lost or damaged index from the photos: by default, from every folder tagged so far."""
-        from fuzzytagger.library.upkeep import reindex
+        from fuzzytagger.library.repair import reindex
 
         return reindex(self, self._locate_all(folders), each)
 
@@ -188,7 +188,7 @@ class Library:
 
     @cached_property
     def plugins(self) -> Plugins:
-        from fuzzytagger.library.plugins import Plugins
+        from fuzzytagger.library.plugins.registry import Plugins
 
         return Plugins()
 

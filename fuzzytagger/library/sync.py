@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING
 
 from fuzzytagger.errors import PhotoError, cause_of
 from fuzzytagger.index.entry import Entry, vector_key
-from fuzzytagger.library.identity import follow
+from fuzzytagger.library.following import follow
 from fuzzytagger.library.merge import merge
 from fuzzytagger.library.photo import Photo
 from fuzzytagger.library.report import Outcome

@@ -11,11 +11,11 @@ from typing import TYPE_CHECKING
 
 from fuzzytagger.index.index import Index
 from fuzzytagger.library import corrections
-from fuzzytagger.library.listing import Tree
-from fuzzytagger.library.offline import mark_offline
 from fuzzytagger.library.photo import Photo
 from fuzzytagger.library.report import Outcome, Report
-from fuzzytagger.library.scan import Sighting, survey
+from fuzzytagger.library.scan.listing import Tree
+from fuzzytagger.library.scan.offline import mark_offline
+from fuzzytagger.library.scan.scan import Sighting, survey
 from fuzzytagger.library.sync import Amend, Sync
 from fuzzytagger.metadata.names import PHOTO_SUFFIXES
 

@@ -15,13 +15,13 @@ from typing import TYPE_CHECKING
 import psutil
 
 from fuzzytagger.errors import TaggerError
-from fuzzytagger.watch.diary import Diary
+from fuzzytagger.watch.backoff import MENDABLE, Trouble, describe
 from fuzzytagger.watch.feed import Feed
 from fuzzytagger.watch.folder import Folder
 from fuzzytagger.watch.hold import Hold
+from fuzzytagger.watch.progress import Diary
 from fuzzytagger.watch.queue import Queue
 from fuzzytagger.watch.state import FolderState, State, publish
-from fuzzytagger.watch.trouble import MENDABLE, Trouble, describe
 from fuzzytagger.watch.upkeep import Upkeep
 
 if TYPE_CHECKING:

@@ -12,8 +12,8 @@ from watchdog.observers import Observer
 
 from fuzzytagger.index import cache
 from fuzzytagger.index.index import Index
-from fuzzytagger.library.exclusion import IGNORE_FILE
-from fuzzytagger.library.listing import is_photo_name
+from fuzzytagger.library.scan.exclusion import IGNORE_FILE
+from fuzzytagger.library.scan.listing import is_photo_name
 from fuzzytagger.watch.queue import Hint, Queue
 from fuzzytagger.watch.settling import QUIET, REPORTS_CLOSES
 

@@ -10,9 +10,9 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
-from fuzzytagger.library.listing import Tree
-from fuzzytagger.library.offline import is_away
-from fuzzytagger.library.scan import is_missing, known_at
+from fuzzytagger.library.scan.listing import Tree
+from fuzzytagger.library.scan.offline import is_away
+from fuzzytagger.library.scan.scan import is_missing, known_at
 from fuzzytagger.metadata.names import stamp
 from fuzzytagger.watch.queue import Hint, Queue
 from fuzzytagger.watch.settling import QUIET, unsettled

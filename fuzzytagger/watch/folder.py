@@ -10,13 +10,13 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from fuzzytagger.errors import cause_of
-from fuzzytagger.library import rescore
-from fuzzytagger.library.offline import is_online
-from fuzzytagger.library.scan import Scan, Sighting, content_of
+from fuzzytagger.library.learn import rescore
+from fuzzytagger.library.scan.offline import is_online
+from fuzzytagger.library.scan.scan import Scan, Sighting, content_of
+from fuzzytagger.watch.backoff import Trouble
 from fuzzytagger.watch.events import Events
 from fuzzytagger.watch.mounts import Footing
 from fuzzytagger.watch.queue import Hint, Queue
-from fuzzytagger.watch.trouble import Trouble
 
 if TYPE_CHECKING:
     from fuzzytagger.library.library import Library

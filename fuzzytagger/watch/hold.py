@@ -9,8 +9,8 @@ from contextlib import suppress
 from pathlib import Path
 
 from fuzzytagger import storage
-from fuzzytagger.library import rescore
-from fuzzytagger.library.scan import content_of
+from fuzzytagger.library.learn import rescore
+from fuzzytagger.library.scan.scan import content_of
 
 FORMAT = 1
 

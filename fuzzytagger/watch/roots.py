@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from fuzzytagger.errors import TaggerError
-from fuzzytagger.library.exclusion import Exclusion
+from fuzzytagger.library.scan.exclusion import Exclusion
 
 if TYPE_CHECKING:
     from fuzzytagger.library.library import Library

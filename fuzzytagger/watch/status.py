@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from fuzzytagger.index import cache
-from fuzzytagger.library.offline import is_online
+from fuzzytagger.library.scan.offline import is_online
 from fuzzytagger.watch.state import FolderState, State, running
 
 if TYPE_CHECKING:

@@ -9,7 +9,7 @@ from contextlib import suppress
 from typing import TYPE_CHECKING, NamedTuple
 
 from fuzzytagger.index import cache
-from fuzzytagger.watch import chore
+from fuzzytagger.watch import background as chore
 from fuzzytagger.watch.queue import Hint, Queue
 from fuzzytagger.words import identity
 

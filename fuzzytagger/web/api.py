@@ -10,7 +10,7 @@ from flask import Blueprint, abort, request
 from fuzzytagger.index.entry import Entry
 from fuzzytagger.index.query.parse import OPERATORS, parse, quote
 from fuzzytagger.index.query.tree import Word
-from fuzzytagger.library.explain import unsure
+from fuzzytagger.library.learn.explain import unsure
 from fuzzytagger.library.library import Library
 from fuzzytagger.web.card import Json, card
 from fuzzytagger.web.guard import Guard

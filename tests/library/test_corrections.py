@@ -1,7 +1,7 @@
 import pytest
 
 from fuzzytagger import TaggerError
-from fuzzytagger.library import rescore
+from fuzzytagger.library.learn import rescore
 from tests.support import edit_keywords, keywords_in, photo, words_by
 
 

@@ -4,9 +4,9 @@ from types import SimpleNamespace
 import pytest
 
 from fuzzytagger import TaggerError
-from fuzzytagger.library.examples import Teaching
-from fuzzytagger.library.explain import unsure
-from fuzzytagger.library.retrain import corrections_since_training
+from fuzzytagger.library.learn.examples import Teaching
+from fuzzytagger.library.learn.explain import unsure
+from fuzzytagger.library.learn.retrain import corrections_since_training
 from fuzzytagger.model.evaluation.dataset import read_dataset
 from tests.support import SAMPLES, edit_keywords, keywords_in, outside_data, photo
 

@@ -6,9 +6,9 @@ import pytest
 
 from fuzzytagger.index.entry import Entry
 from fuzzytagger.index.index import Index
-from fuzzytagger.library import scan
-from fuzzytagger.library.listing import Tree
-from fuzzytagger.library.scan import Scan, survey
+from fuzzytagger.library.scan import scan
+from fuzzytagger.library.scan.listing import Tree
+from fuzzytagger.library.scan.scan import Scan, survey
 from fuzzytagger.metadata.names import draft_name, stamp
 
 

@@ -1,7 +1,7 @@
 import pytest
 
 from fuzzytagger.index.entry import Entry
-from fuzzytagger.library import album
+from fuzzytagger.library.search import album
 from tests.support import photo
 
 PHOTOS = {

@@ -1,6 +1,6 @@
 """What edits in a host's catalogue mean, without the host."""
 
-from fuzzytagger.library.catalogue import Image, exchange
+from fuzzytagger.library.plugins.catalogue import Image, exchange
 from tests.support import exiftool, keywords_in, photo
 
 ANIMAL, CAT = ("Auto tags", "animal"), ("Auto tags", "animal", "cat")

@@ -63,7 +63,7 @@ def test_a_photo_that_is_broken_or_crashes_or_hangs_a_decoder_costs_only_itself_
     for variant, name in enumerate(["crashes", "hangs", "sound"]):
         photo(photos / f"{name}.jpg", variant=variant)
     (photos / "empty.jpg").touch()
-    daemon = watch(photos, constants={"vision.worker.PATIENCE": 6, "watch.diary.GRACE_SECONDS": 0})
+    daemon = watch(photos, constants={"vision.worker.PATIENCE": 6, "watch.progress.GRACE_SECONDS": 0})
     daemon.wrote(photos / "sound.jpg")
     daemon.says("crashes.jpg: it crashes its decoder")
     shown = tagger("status").stdout
@@ -120,8 +120,8 @@ def test_it_outlasts_a_full_disk_under_the_photos_or_under_the_index(watch, phot
         sandbox.run("mount", "-t", "tmpfs", "-o", "size=4m", "small", folder)
     retry = {
         "watch.upkeep.FIRST_RETRY": 0.5,
-        "watch.trouble.LONGEST_WAIT": 0.5,
-        "watch.diary.GRACE_SECONDS": 0,
+        "watch.backoff.LONGEST_WAIT": 0.5,
+        "watch.progress.GRACE_SECONDS": 0,
     }
     daemon = watch(photos, home=home, inside=sandbox.inside, constants=retry)
     sandbox.run("cp", photo(tmp_path / "cat.jpg"), photos / "cat.part")

@@ -8,13 +8,13 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from fuzzytagger.errors import TaggerError
-from fuzzytagger.library.examples import Teaching
+from fuzzytagger.library.learn.examples import Teaching
 from fuzzytagger.model.learning.verdict import Verdict
 from fuzzytagger.model.store import ModelStore
 
 if TYPE_CHECKING:
+    from fuzzytagger.library.learn.rescore import Rescored
     from fuzzytagger.library.library import Library
-    from fuzzytagger.library.rescore import Rescored
 
 
 @dataclass(frozen=True)

@@ -13,7 +13,7 @@ from fuzzytagger import storage
 from fuzzytagger.index import cache
 from fuzzytagger.index.entry import State
 from fuzzytagger.index.index import Index
-from fuzzytagger.library.exclusion import is_clutter
+from fuzzytagger.library.scan.exclusion import is_clutter
 
 FORMAT = 1
 

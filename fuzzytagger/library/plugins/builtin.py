@@ -7,7 +7,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from fuzzytagger.errors import TaggerError
-from fuzzytagger.library.hookspecs import hookimpl
+from fuzzytagger.library.plugins.hookspecs import hookimpl
 
 if TYPE_CHECKING:
     from fuzzytagger.model.interface import KeywordModel

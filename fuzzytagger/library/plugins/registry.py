@@ -14,7 +14,7 @@ import pluggy
 
 from fuzzytagger import __version__
 from fuzzytagger.errors import TaggerError
-from fuzzytagger.library import builtin, hookspecs
+from fuzzytagger.library.plugins import builtin, hookspecs
 from fuzzytagger.metadata.fields import check_keyword
 from fuzzytagger.model.interface import KeywordModel
 

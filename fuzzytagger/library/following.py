@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from fuzzytagger.errors import PhotoError
 from fuzzytagger.index.entry import Entry
 from fuzzytagger.library import fields
-from fuzzytagger.library.scan import content_of
+from fuzzytagger.library.scan.scan import content_of
 from fuzzytagger.metadata.photo import PhotoFile, read
 from fuzzytagger.vision.regions import unit
 from fuzzytagger.words import identity

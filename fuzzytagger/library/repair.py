@@ -11,7 +11,7 @@ from fuzzytagger.errors import TaggerError
 from fuzzytagger.index import pages
 from fuzzytagger.index.vectors import Vectors
 from fuzzytagger.library.report import Outcome, Report
-from fuzzytagger.library.scan import survey
+from fuzzytagger.library.scan.scan import survey
 from fuzzytagger.library.tagging import Each, Tally
 
 if TYPE_CHECKING:

@@ -21,7 +21,7 @@ from fuzzytagger.errors import TaggerError, cause_of
 from fuzzytagger.vision.decode import decode
 
 if TYPE_CHECKING:
-    from fuzzytagger.library.explain import Explanation
+    from fuzzytagger.library.learn.explain import Explanation
 
 FORMATS = {".png": "PNG", ".jpg": "JPEG", ".jpeg": "JPEG"}
 SIGNATURE = "fuzzytagger explain"  # marks our own pictures, the only files that we draw over

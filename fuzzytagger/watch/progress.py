@@ -7,7 +7,7 @@ import time
 from collections import deque
 from typing import TYPE_CHECKING
 
-from fuzzytagger.library.scan import known_at
+from fuzzytagger.library.scan.scan import known_at
 
 if TYPE_CHECKING:
     from fuzzytagger.index.index import Index

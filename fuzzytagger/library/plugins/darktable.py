@@ -11,7 +11,7 @@ from pathlib import Path
 import platformdirs
 
 from fuzzytagger.errors import TaggerError
-from fuzzytagger.library.catalogue import Image, Reply, Tags
+from fuzzytagger.library.plugins.catalogue import Image, Reply, Tags
 from fuzzytagger.places import shipped
 
 PROTOCOL = b"fuzzytagger 1"

@@ -12,7 +12,7 @@ from pathlib import Path
 
 from fuzzytagger.errors import TaggerError, cause_of
 from fuzzytagger.index.index import Index
-from fuzzytagger.library.exclusion import IGNORE_FILE, SCRAP, Exclusion, is_another_programs, is_clutter
+from fuzzytagger.library.scan.exclusion import IGNORE_FILE, SCRAP, Exclusion, is_another_programs, is_clutter
 from fuzzytagger.metadata.names import PHOTO_SUFFIXES, mark, sidecar_names
 
 _BY_DESCRIPTOR = os.stat in os.supports_dir_fd  # the kernel then looks up one name, not a whole path

@@ -60,7 +60,7 @@ class Finder:
         )
         ids = self.engine.ranked(tree)
         if like or similar:
-            from fuzzytagger.library.likeness import by_likeness
+            from fuzzytagger.library.search.similarity import by_likeness
 
             ids = by_likeness(self.library, ids, self.engine.keys(ids), like, similar)
         return Results(self.library, ids[:limit], len(ids), list(dict.fromkeys(self._hints(tree))))

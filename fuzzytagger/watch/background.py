@@ -7,7 +7,7 @@ import sys
 import threading
 from typing import Any, Literal
 
-log = logging.getLogger("fuzzytagger.watch.chore")
+log = logging.getLogger("fuzzytagger.watch.background")
 
 Name = Literal["retrain", "rescore"]
 
@@ -29,9 +29,9 @@ def _end_with_the_daemon() -> None:
 
 
 def _run(name: str) -> int:
+    from fuzzytagger.library.learn.retrain import corrections_since_training
     from fuzzytagger.library.library import Library
-    from fuzzytagger.library.retrain import corrections_since_training
-    from fuzzytagger.watch.trouble import MENDABLE, describe
+    from fuzzytagger.watch.backoff import MENDABLE, describe
 
     logging.basicConfig(format="%(message)s")
     logging.getLogger("fuzzytagger").setLevel(logging.INFO)

@@ -12,8 +12,8 @@ from typing import NamedTuple
 
 from fuzzytagger.index import cache
 from fuzzytagger.index.index import Index
-from fuzzytagger.library import offline
-from fuzzytagger.library.listing import Listing, Tree
+from fuzzytagger.library.scan import offline
+from fuzzytagger.library.scan.listing import Listing, Tree
 from fuzzytagger.metadata.names import is_draft
 
 log = logging.getLogger(__name__)

@@ -1,0 +1,1 @@
+"""Learning from corrections, applying a new model, and explaining its keywords."""

@@ -1,0 +1,1 @@
+"""Python plugins, and our side of the plugin that runs in darktable."""

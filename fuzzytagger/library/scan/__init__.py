@@ -1,0 +1,1 @@
+"""Finding the photos in folders, and telling which are new, changed, gone or offline."""
