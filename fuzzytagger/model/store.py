@@ -8,7 +8,6 @@ Replacing that list is the one step that changes models, so a reader sees the ol
 from __future__ import annotations
 
 import io
-import json
 import zipfile
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -78,12 +77,11 @@ class ModelStore:
     def note_examples(self, model: KeywordModel, examples: Iterable[int]) -> None:
         """Keep numbers that stand for what the last training saw. A rollback leaves them."""
         with self._locked(model) as folder:
-            document = {"format": FORMAT, "examples": sorted(examples)}
-            storage.save(folder / "examples.json", json.dumps(document).encode())
+            storage.save_document(folder / "examples.json", FORMAT, {"examples": sorted(examples)})
 
     def noted_examples(self, model: KeywordModel) -> set[int]:
         try:
-            return set(_document(self._folder(model) / "examples.json", "examples"))
+            return set(_read_list(self._folder(model) / "examples.json", "examples"))
         except DamagedModel:
             return set()
 
@@ -91,7 +89,7 @@ class ModelStore:
         return self.folder / model.name / model.features.version
 
     def _history(self, model: KeywordModel) -> list[str]:
-        return _document(self._folder(model) / "history.json", "versions") or [UNTRAINED]
+        return _read_list(self._folder(model) / "history.json", "versions") or [UNTRAINED]
 
     @contextmanager
     def _locked(self, model: KeywordModel) -> Iterator[Path]:
@@ -103,21 +101,19 @@ class ModelStore:
             yield folder
 
     def _write(self, folder: Path, history: list[str]) -> None:
-        storage.save(folder / "history.json", json.dumps({"format": FORMAT, "versions": history}).encode())
+        storage.save_document(folder / "history.json", FORMAT, {"versions": history})
         for path in folder.glob("*.npz"):
             if path.stem not in history:
                 path.unlink()
 
 
-def _document(path: Path, field: str) -> list[Any]:
+def _read_list(path: Path, field: str) -> list[Any]:
+    """The list that a document holds, which is empty if the document was never saved."""
     try:
-        document = json.loads(path.read_bytes())
-        storage.check_format(path, document["format"], FORMAT)
-        return list(document[field])
-    except FileNotFoundError:
-        return []
-    except (ValueError, KeyError, TypeError):
+        document = storage.read_document(path, FORMAT, **{field: list})
+    except storage.DamagedDocument:
         raise DamagedModel(path) from None
+    return document[field] if document else []
 
 
 def _digest(state: dict[str, NDArray[Any]]) -> str:
