@@ -6,6 +6,8 @@ from pathlib import Path
 
 import platformdirs
 
+from fuzzytagger.errors import TaggerError
+
 APP = "fuzzytagger"
 
 
@@ -19,8 +21,9 @@ class Places:
     @classmethod
     def find(cls, home: str | os.PathLike[str] | None = None) -> "Places":
         """Everything in `home` or `FUZZYTAGGER_HOME`, or else in the platform's usual folders."""
+        origin = "home" if home else "FUZZYTAGGER_HOME"
         if home := home or os.environ.get("FUZZYTAGGER_HOME"):
-            folder = Path(home).expanduser().absolute()
+            folder = expand_home(home, origin).absolute()
             return cls(folder, folder)
         return cls(platformdirs.user_config_path(APP, False), platformdirs.user_data_path(APP, False))
 
@@ -43,6 +46,18 @@ class Places:
     @property
     def models(self) -> Path:
         return self.data / "models"
+
+
+def expand_home(path: str | os.PathLike[str], origin: str) -> Path:
+    """A path with its leading `~` or `~user` spelled out. `origin` tells an error where it was typed."""
+    try:
+        return Path(path).expanduser()
+    except RuntimeError:
+        first = Path(path).parts[0]
+        advice = (
+            f"For a folder in your own home, write ~/{first[1:]}" if first != "~" else "Give the full path"
+        )
+        raise TaggerError(f"{origin}: {first!r} is not the home folder of any user. {advice}") from None
 
 
 def cache_folder() -> Path:

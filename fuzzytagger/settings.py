@@ -5,11 +5,13 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from fuzzytagger.errors import TaggerError, cause_of
-from fuzzytagger.places import shipped
+from fuzzytagger.errors import TaggerError
+from fuzzytagger.places import expand_home, shipped
+from fuzzytagger.textfile import is_present, read_text
 
 CHOICES = {"write": ("file", "sidecar", "none"), "sidecar": ("photo.ext.xmp", "photo.xmp")}
 MOST_WORKERS = 256
+MAX_BYTES = 1_000_000
 
 
 @dataclass(frozen=True)
@@ -30,7 +32,7 @@ class Settings:
         """Relative paths start at the settings file, so that they mean the same from any folder."""
         values = _read(shipped("config.toml"))
         given: set[str] = set()
-        for key, value in (_read(path) if path.exists() else {}).items():
+        for key, value in (_read(path) if is_present(path) else {}).items():
             name = key.strip().lower()
             if name in given:
                 raise TaggerError(f"{path}: {name} is set twice")
@@ -42,25 +44,23 @@ class Settings:
             except ValueError as wanted:
                 raise TaggerError(f"{path}: {name} must be {wanted}, not {value!r}") from None
 
-        def place(text: str) -> Path:
-            return path.parent / Path(text).expanduser()
+        def full_path(name: str, text: str) -> Path:
+            if "\0" in text:
+                raise TaggerError(f"{path}: {name}: {text!r} holds a character that no path can have")
+            return path.parent / expand_home(text, f"{path}: {name}")
 
-        values["folders"] = tuple(map(place, values["folders"]))
+        values["folders"] = tuple(full_path("folders", text) for text in values["folders"])
         values["exclude"] = tuple(values["exclude"])
-        values["weights"] = place(values["weights"]) if values["weights"] else None
+        values["weights"] = full_path("weights", values["weights"]) if values["weights"] else None
         return cls(**values)
 
 
 def _read(path: Path) -> dict[str, Any]:
     try:
-        return tomllib.loads(path.read_text(encoding="utf-8-sig"))
-    except UnicodeDecodeError:
-        raise TaggerError(f"{path}: save the file as UTF-8") from None
+        return tomllib.loads(read_text(path, MAX_BYTES))
     except tomllib.TOMLDecodeError as error:
         advice = """Text goes in straight quotes, and a Windows path in single ones: 'C:\\Photos'"""
         raise TaggerError(f"{path}: {error}. {advice}") from None
-    except OSError as error:
-        raise TaggerError(f"{path}: {cause_of(error)}") from None
 
 
 def _checked(name: str, value: Any, default: Any) -> Any:

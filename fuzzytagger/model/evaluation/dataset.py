@@ -8,7 +8,8 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
-from fuzzytagger.errors import TaggerError, cause_of
+from fuzzytagger.errors import TaggerError
+from fuzzytagger.textfile import read_text
 from fuzzytagger.words import identity
 
 COLUMNS = ("file", "split", "keywords")
@@ -100,14 +101,7 @@ def _records(labels: Path) -> Iterator[tuple[int, list[str]]]:
 
 def _lines(labels: Path) -> Iterator[tuple[int, list[str]]]:
     """The cells of each line that has any, without the empty ones at its end."""
-    try:
-        if labels.stat().st_size > MOST_BYTES:
-            raise TaggerError(f"{labels}: larger than the limit of {MOST_BYTES >> 20} MB")
-        text = labels.read_text("utf-8-sig")
-    except OSError as error:
-        raise TaggerError(f"{labels}: {cause_of(error)}") from None
-    except UnicodeDecodeError:
-        raise TaggerError(f"{labels}: not UTF-8 text; save it again with that encoding") from None
+    text = read_text(labels, MOST_BYTES)
     reader = csv.reader(io.StringIO(text), csv.excel_tab, skipinitialspace=True)
     line = 1
     try:

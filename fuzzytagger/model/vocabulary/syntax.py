@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from fuzzytagger.errors import TaggerError, cause_of
+from fuzzytagger.textfile import read_text
 
 LARGEST_FILE = 1_000_000  # bytes: some ten times the shipped words
 LONGEST_WORD = 64  # what an IPTC keyword holds
@@ -55,16 +55,7 @@ Statement = Definition | Renaming | Blocking | Plurals
 
 def lines(path: Path) -> Iterator[tuple[int, str]]:
     """The numbered lines that say something."""
-    try:
-        if path.stat().st_size > LARGEST_FILE:
-            raise TaggerError(f"{path}: larger than {LARGEST_FILE:,} bytes, the limit for a vocabulary file")
-        text = path.read_text("utf-8-sig")
-    except OSError as error:
-        raise TaggerError(f"{path}: {cause_of(error)}") from None
-    except UnicodeDecodeError as error:
-        number = error.object.count(b"\n", 0, error.start) + 1
-        raise TaggerError(f"{path}, line {number}: not UTF-8 text; save the file as UTF-8") from None
-    for number, line in enumerate(text.split("\n"), 1):
+    for number, line in enumerate(read_text(path, LARGEST_FILE).split("\n"), 1):
         if line := " ".join((COMMENT.sub("", line) if "#" in line else line).split()):
             yield number, line
 

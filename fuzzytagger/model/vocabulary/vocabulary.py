@@ -11,6 +11,7 @@ from fuzzytagger import __version__
 from fuzzytagger.errors import TaggerError
 from fuzzytagger.model.vocabulary.plurals import ENGLISH, forms
 from fuzzytagger.model.vocabulary.syntax import Blocking, Definition, Plurals, Renaming, lines, parse
+from fuzzytagger.textfile import is_present, read_error
 from fuzzytagger.words import fold, identity
 
 WORDS = Path(__file__).with_name("words.txt")
@@ -50,8 +51,10 @@ class Vocabulary:
     def load(cls, own: Path | None = None, language: str = "en", languages: Path | None = None) -> Vocabulary:
         """`own` is the owner's vocabulary file and `languages` their folder. Both may be absent."""
         vocabulary = cls()
-        for path in [WORDS, *_language_files(language, languages), *([own] if own and own.exists() else [])]:
+        for path in [WORDS, *_language_files(language, languages)]:
             vocabulary._read(path)
+        if own and is_present(own):
+            vocabulary._read(own)
         vocabulary._check_labels()
         return vocabulary
 
@@ -236,10 +239,17 @@ class Vocabulary:
 
 def _language_files(language: str, own: Path | None) -> list[Path]:
     """The shipped file of a language, then the owner's, which adds to it."""
-    files = [path for folder in (LANGUAGES, own) if folder for path in sorted(folder.glob("*.txt"))]
+    files = _text_files(LANGUAGES) + (_text_files(own) if own and is_present(own) else [])
     chosen = [path for path in files if path.stem.lower() == language.lower()]
     if not chosen and language.lower() != "en":
         known = ", ".join(sorted({"en", *(path.stem for path in files)}))
         hint = f", or write {own / f'{language}.txt'}" if own else ""
         raise TaggerError(f"unknown language {language!r}: choose one of {known}{hint}")
     return chosen
+
+
+def _text_files(folder: Path) -> list[Path]:
+    try:
+        return sorted(path for path in folder.iterdir() if path.match("*.txt"))
+    except OSError as error:  # `glob` would take a folder that it can't list for an empty one
+        raise read_error(folder, error) from None

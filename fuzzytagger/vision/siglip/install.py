@@ -12,6 +12,7 @@ from pathlib import Path
 from filelock import FileLock
 
 from fuzzytagger.errors import TaggerError, cause_of
+from fuzzytagger.places import expand_home
 from fuzzytagger.storage import sync_folder
 from fuzzytagger.vision.child import parent_streams
 from fuzzytagger.vision.siglip.convert import convert
@@ -86,7 +87,8 @@ def main(folder: str, source: str) -> None:
 
     threading.Thread(target=end_with_parent, daemon=True).start()
     try:
-        install(Path(folder), Path(source).expanduser() if source else None, lambda text: report(note=text))
+        weights = expand_home(source, "weights") if source else None
+        install(Path(folder), weights, lambda text: report(note=text))
     except TaggerError as error:
         report(failure=str(error))
     except OSError as error:

@@ -61,3 +61,11 @@ def test_an_unknown_language_names_the_known_ones(tmp_path):
         TaggerError, match=r"unknown language 'sv': choose one of de, en, es, fr, or write .*sv\.txt"
     ):
         Vocabulary.load(None, "sv", tmp_path)
+
+
+@pytest.mark.parametrize("name", ["languages", "languages/de.txt"])
+def test_a_broken_link_does_not_fall_back_on_the_shipped_language(tmp_path, name):
+    (tmp_path / name).parent.mkdir(exist_ok=True)
+    (tmp_path / name).symlink_to("moved")
+    with pytest.raises(TaggerError, match=f"{name}: it is a symbolic link to moved"):
+        Vocabulary.load(None, "de", tmp_path / "languages")

@@ -97,3 +97,9 @@ def test_a_fault_is_named_with_its_file_and_line(own, line, cause):
 def test_a_huge_file_is_refused(own):
     with pytest.raises(TaggerError, match="the limit"):
         own("word\n" * 300_000)
+
+
+def test_a_broken_link_is_not_taken_for_an_absent_file(tmp_path):
+    (tmp_path / "vocabulary.txt").symlink_to("moved.txt")
+    with pytest.raises(TaggerError, match=r"vocabulary\.txt: it is a symbolic link to moved\.txt"):
+        Vocabulary.load(tmp_path / "vocabulary.txt")
