@@ -18,7 +18,7 @@ from pathlib import Path
 from typing import IO, TYPE_CHECKING, Any
 
 from fuzzytagger.errors import PhotoError, TaggerError, cause_of
-from fuzzytagger.vision.child import parent_streams, spawn
+from fuzzytagger.processes import parent_streams, spawn
 
 if TYPE_CHECKING:
     from fuzzytagger.vision.interface import FeatureSet

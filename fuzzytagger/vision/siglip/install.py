@@ -13,8 +13,8 @@ from filelock import FileLock
 
 from fuzzytagger.errors import TaggerError, cause_of
 from fuzzytagger.places import expand_home
+from fuzzytagger.processes import parent_streams
 from fuzzytagger.storage import sync_folder
-from fuzzytagger.vision.child import parent_streams
 from fuzzytagger.vision.siglip.convert import convert
 from fuzzytagger.vision.siglip.weights import REPOSITORY, REVISION, SHA256
 

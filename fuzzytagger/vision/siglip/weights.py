@@ -33,12 +33,12 @@ def converted(source: Path | None) -> Path:
 
 
 def _install(folder: Path, source: Path | None) -> None:
-    from fuzzytagger.vision.child import spawn
+    from fuzzytagger.processes import spawn
 
     # A process of its own gives its memory back, and is the only one that ever loads a network client.
     arguments = ("fuzzytagger.vision.siglip.install", str(folder), str(source or ""))
     failure = "its conversion was stopped, perhaps for lack of memory."
-    with spawn(*arguments, variables={**NO_TELEMETRY, "HF_HUB_VERBOSITY": "error"}, quiet=False) as child:
+    with spawn(*arguments, variables={**NO_TELEMETRY, "HF_HUB_VERBOSITY": "error"}) as child:
         try:
             for report in map(json.loads, child.stdout or ()):
                 failure = report.get("failure", failure)
