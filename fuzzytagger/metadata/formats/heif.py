@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from fuzzytagger.metadata import exif
-from fuzzytagger.metadata.formats.boxes import Cursor, box, boxes
+from fuzzytagger.metadata.formats.box_reading import Cursor, box, boxes
 from fuzzytagger.metadata.formats.container import Blocks, Container
 from fuzzytagger.metadata.source import Damaged, Source, check_count, check_size
 

@@ -4,7 +4,7 @@ from dataclasses import replace
 from datetime import UTC, datetime
 
 from fuzzytagger.metadata import exif
-from fuzzytagger.metadata.formats.boxes import box, boxes
+from fuzzytagger.metadata.formats.box_reading import box, boxes
 from fuzzytagger.metadata.formats.container import Blocks, Container
 from fuzzytagger.metadata.formats.jpeg import Jpeg
 from fuzzytagger.metadata.source import CUT_OFF, Damaged, Source, check_count

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 import pi_heif
 from PIL import Image
 
+from fuzzytagger.boxes import Box, first_body, walk_boxes
 from fuzzytagger.vision.formats.preview import same_pixels, same_shape
 
 QUARTER_TURNS = (1, 8, 3, 6)  # anticlockwise, as EXIF orientations
@@ -68,12 +69,11 @@ class _Items:
         self.thumbnails: list[int] = []
         self.turns: set[int] = set()
         self.reshaped = False
-        start, end = dict(self._boxes(0, len(data)))[b"meta"]
-        meta = dict(self._boxes(start + 4, end))
-        self._primary = slice(meta[b"pitm"][0] + 4, meta[b"pitm"][1])
-        self._unhide(*meta[b"iinf"])
-        self._detach(*meta[b"iref"])
-        self._unturn(*dict(self._boxes(*meta[b"iprp"]))[b"ipco"])
+        meta = dict(self._boxes(first_body(self._boxes(range(len(data))), b"meta")[4:]))
+        self._primary = slice(meta[b"pitm"].start + 4, meta[b"pitm"].stop)
+        self._unhide(meta[b"iinf"])
+        self._detach(meta[b"iref"])
+        self._unturn(first_body(self._boxes(meta[b"iprp"]), b"ipco"))
 
     def open(self, item: int) -> pi_heif.HeifFile:
         self.data[self._primary] = item.to_bytes(self._primary.stop - self._primary.start)
@@ -82,34 +82,28 @@ class _Items:
     def decode(self, item: int) -> Image.Image:
         return _pixels(self.open(item))
 
-    def _unhide(self, start: int, end: int) -> None:
-        for _, (entry, _) in self._boxes(start + (8 if self.data[start] else 6), end):
-            self.data[entry + 3] &= ~1
+    def _unhide(self, items: range) -> None:
+        for _, entry in self._boxes(items[8 if self.data[items.start] else 6 :]):
+            self.data[entry.start + 3] &= ~1
 
-    def _detach(self, start: int, end: int) -> None:
+    def _detach(self, references: range) -> None:
         primary = int.from_bytes(self.data[self._primary])
-        item = "I" if self.data[start] else "H"
-        for kind, (body, _) in self._boxes(start + 4, end):
-            source, count = struct.unpack_from(f">{item}H", self.data, body)
-            targets = struct.unpack_from(f">{item}H{count}{item}", self.data, body)[2:]
+        item = "I" if self.data[references.start] else "H"
+        for kind, body in self._boxes(references[4:]):
+            source, count = struct.unpack_from(f">{item}H", self.data, body.start)
+            targets = struct.unpack_from(f">{item}H{count}{item}", self.data, body.start)[2:]
             if kind == b"dimg" and source == primary:
                 self.tiles += targets
             elif kind == b"thmb" and primary in targets:
                 self.thumbnails.append(source)
-                self.data[body - 4 : body] = b"free"
+                self.data[body.start - 4 : body.start] = b"free"
 
-    def _unturn(self, start: int, end: int) -> None:
-        for kind, (body, _) in self._boxes(start, end):
-            if kind == b"irot" and self.data[body] & 3:
-                self.turns.add(self.data[body] & 3)
-                self.data[body] = 0
+    def _unturn(self, properties: range) -> None:
+        for kind, body in self._boxes(properties):
+            if kind == b"irot" and self.data[body.start] & 3:
+                self.turns.add(self.data[body.start] & 3)
+                self.data[body.start] = 0
             self.reshaped |= kind in (b"imir", b"clap")
 
-    def _boxes(self, start: int, end: int) -> Iterator[tuple[bytes, tuple[int, int]]]:
-        while start + 8 <= end:
-            length, kind = struct.unpack_from(">I4s", self.data, start)
-            body = start + 8
-            if length == 1:
-                length, body = struct.unpack_from(">Q", self.data, body)[0], body + 8
-            start = max(start + length, body) if length else end
-            yield kind, (body, min(start, end))
+    def _boxes(self, span: range) -> Iterator[Box]:
+        return walk_boxes(lambda offset, size: bytes(self.data[offset : offset + size]), span)

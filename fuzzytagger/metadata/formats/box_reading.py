@@ -1,31 +1,26 @@
-"""The ISO base media format's boxes, of which HEIC, AVIF and Canon's CR3 are made."""
+"""Reading the boxes of a HEIC, AVIF or CR3 from a `Source`, within the limits for metadata."""
 
 from collections.abc import Iterator
 
+from fuzzytagger.boxes import BadBoxSize, Box, first_body, walk_boxes
 from fuzzytagger.metadata.source import CUT_OFF, Damaged, Source, check_count
 
 _MAX_BOXES = 0xFFFF
 
 
-def boxes(source: Source, span: range) -> Iterator[tuple[bytes, range]]:
+def boxes(source: Source, span: range) -> Iterator[Box]:
     """The type and body of each box in a span."""
-    position, count = span.start, 0
-    while position + 8 <= span.stop:
-        check_count(count := count + 1, _MAX_BOXES)
-        size, kind = source.unpack(">I4s", position)
-        body = position + 8
-        if size == 1:
-            size, body = source.number(">Q", body), body + 8
-        stop = position + size if size else span.stop
-        if not body <= stop <= span.stop:
-            raise Damaged(CUT_OFF)
-        yield kind, range(body, stop)
-        position = stop
+    try:
+        for count, found in enumerate(walk_boxes(source.read, span), 1):
+            check_count(count, _MAX_BOXES)
+            yield found
+    except BadBoxSize:
+        raise Damaged(CUT_OFF) from None
 
 
 def box(source: Source, span: range, kind: bytes) -> range:
     """The body of the first box of a type, which is empty if there is none."""
-    return next((body for found, body in boxes(source, span) if found == kind), range(0))
+    return first_body(boxes(source, span), kind)
 
 
 class Cursor:
