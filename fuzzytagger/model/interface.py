@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, Protocol
+from typing import TYPE_CHECKING, Any, Protocol, runtime_checkable
 
 if TYPE_CHECKING:
     import numpy as np
     from numpy.typing import NDArray
 
+    from fuzzytagger.model.learning.verdict import Verdict
     from fuzzytagger.vision.interface import FeatureSet
     from fuzzytagger.vision.regions import Regions
 
@@ -72,3 +73,22 @@ class KeywordModel(Protocol):
 
     def restore(self, state: dict[str, NDArray[Any]]) -> None:
         """Take up a state. An empty one is that of a model that was never fitted."""
+
+
+@runtime_checkable
+class JudgingModel(KeywordModel, Protocol):
+    """A model that says, for each word of its examples, whether it learned the word, or why not."""
+
+    @property
+    def verdicts(self) -> Mapping[str, Verdict]: ...
+
+
+@runtime_checkable
+class TunableModel(Protocol):
+    """A model with settings that an evaluation may change before it is fitted."""
+
+    def tunable_settings(self) -> Mapping[str, object]:
+        """Each setting's name and present value."""
+
+    def tune(self, name: str, value: object) -> None:
+        """Change one setting. A value that is out of range is a TaggerError."""

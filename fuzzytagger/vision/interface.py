@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Protocol
+from typing import TYPE_CHECKING, Protocol, runtime_checkable
 
 if TYPE_CHECKING:
+    from collections.abc import Sequence
     from concurrent.futures import Future
     from pathlib import Path
 
+    import numpy as np
+    from numpy.typing import NDArray
     from PIL.Image import Image
 
     from fuzzytagger.vision.regions import Regions
@@ -25,6 +28,22 @@ class FeatureSet(Protocol):
 
     def describe(self, image: Image) -> Regions:
         """The regions of an upright RGB image."""
+
+
+@runtime_checkable
+class TextEmbedding(FeatureSet, Protocol):
+    """A feature set that also places texts among its regions' vectors, so that the two can be compared."""
+
+    def embed(self, texts: Sequence[str]) -> NDArray[np.float32]:
+        """One unit vector for each text."""
+
+
+@runtime_checkable
+class NamedFeatures(FeatureSet, Protocol):
+    """A feature set in which each number of a vector has a name, such as "green", that rules can use."""
+
+    @property
+    def attributes(self) -> Sequence[str]: ...
 
 
 class Executor(Protocol):

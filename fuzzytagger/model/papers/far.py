@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Any, cast
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,11 +19,8 @@ from fuzzytagger.model.interface import Reason
 from fuzzytagger.model.papers.model import MOST, PaperModel, State
 from fuzzytagger.model.papers.terms import DescriptorTerms, WordTerms
 from fuzzytagger.vision.descriptors import Descriptors
+from fuzzytagger.vision.interface import FeatureSet, TextEmbedding
 from fuzzytagger.vision.regions import Regions
-
-if TYPE_CHECKING:
-    from fuzzytagger.vision.interface import FeatureSet
-    from fuzzytagger.vision.siglip.features import Siglip
 
 PRUNINGS = ("weak", "published", "tree", "none")
 FEWEST = 3  # keywords a photo, in the paper
@@ -51,18 +48,21 @@ class FarSettings:
             raise TaggerError("k must be from 3 to 8, longest from 1 to 10, and limit from 1 to 5,000.")
 
 
-FOR_SIGLIP = FarSettings(confidence=0.1, longest=2, weak=0.5, rarity=0.25)
+FOR_EMBEDDINGS = FarSettings(confidence=0.1, longest=2, weak=0.5, rarity=0.25)  # chosen on SigLIP's vectors
 
 
 class Far(PaperModel):
     name = "far"
+    settings: FarSettings
+    _terms: WordTerms | DescriptorTerms
 
     def __init__(self, features: FeatureSet | None = None, settings: FarSettings | None = None) -> None:
         super().__init__()
         self.features = features or Descriptors()
-        siglip = self.features.name == "siglip"
-        self.settings = settings or (FOR_SIGLIP if siglip else FarSettings())
-        self._terms = WordTerms(cast("Siglip", features)) if siglip else DescriptorTerms(self.features)
+        if isinstance(self.features, TextEmbedding):
+            self.settings, self._terms = settings or FOR_EMBEDDINGS, WordTerms(self.features)
+        else:
+            self.settings, self._terms = settings or FarSettings(), DescriptorTerms(self.features)
 
     @property
     def rule_counts(self) -> tuple[int, int]:

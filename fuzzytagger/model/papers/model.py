@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
@@ -30,6 +31,7 @@ class PaperModel(ABC):
 
     name: str
     features: FeatureSet
+    settings: Any  # a frozen dataclass, of another type in each model
 
     def __init__(self) -> None:
         self.restore({})
@@ -42,6 +44,12 @@ class PaperModel(ABC):
     def verdicts(self) -> dict[str, Verdict]:
         """What `retrain` tells the owner about each word."""
         return {word: self._verdict(column) for column, word in enumerate(self.words)}
+
+    def tunable_settings(self) -> dict[str, object]:
+        return asdict(self.settings)
+
+    def tune(self, name: str, value: object) -> None:
+        self.settings = replace(self.settings, **{name: value})
 
     def fit(self, examples: Examples) -> None:
         self.restore({})

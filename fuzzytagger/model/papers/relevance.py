@@ -13,7 +13,7 @@ from fuzzytagger.fuzzy.cmeans import Collapse, cmeans, memberships
 from fuzzytagger.fuzzy.relevance import Relevance
 from fuzzytagger.model.interface import Reason
 from fuzzytagger.model.papers.model import PaperModel, State
-from fuzzytagger.vision.interface import FeatureSet
+from fuzzytagger.vision.interface import FeatureSet, TextEmbedding
 from fuzzytagger.vision.moments import ColourMoments
 from fuzzytagger.vision.regions import Regions, unit
 
@@ -46,17 +46,19 @@ class RelevanceSettings:
             )
 
 
-FOR_SIGLIP = RelevanceSettings(blobs=1500, m=1.1, temper=0.5, rarity=0.5)
+FOR_EMBEDDINGS = RelevanceSettings(blobs=1500, m=1.1, temper=0.5, rarity=0.5)  # chosen on SigLIP's vectors
 
 
 class Fcmrm(PaperModel):
     name = "fcmrm"
     crisp = False
+    settings: RelevanceSettings
 
     def __init__(self, features: FeatureSet | None = None, settings: RelevanceSettings | None = None) -> None:
         super().__init__()
         self.features = features or ColourMoments()
-        self.settings = settings or (FOR_SIGLIP if self.features.name == "siglip" else RelevanceSettings())
+        defaults = FOR_EMBEDDINGS if isinstance(self.features, TextEmbedding) else RelevanceSettings()
+        self.settings = settings or defaults
 
     def _fit_code(self, regions: Regions, words: Sequence[str]) -> State:
         vectors = regions.vectors[_counted(regions)]

@@ -14,12 +14,11 @@ from numpy.typing import NDArray
 
 from fuzzytagger.fuzzy.partitions import LEVELS, even_peaks, fuzzify
 from fuzzytagger.fuzzy.relevance import softmax
+from fuzzytagger.vision.interface import FeatureSet, NamedFeatures, TextEmbedding
 from fuzzytagger.vision.regions import Regions, unit
 
 if TYPE_CHECKING:
     from fuzzytagger.model.papers.model import State
-    from fuzzytagger.vision.interface import FeatureSet
-    from fuzzytagger.vision.siglip.features import Siglip
 
 SHARPNESS = 60  # of the softmax over cosines: close to equation 7 of the FCMRM paper with m = 1.02
 ABSENT = 1e-3  # a membership in a word's blob at the foot of the partition
@@ -42,7 +41,8 @@ class DescriptorTerms:
 
     def names(self, state: State) -> list[str]:
         count, k = state["peaks"].shape
-        attributes = getattr(self.features, "attributes", [f"feature {number}" for number in range(count)])
+        numbered = [f"feature {number}" for number in range(count)]
+        attributes = self.features.attributes if isinstance(self.features, NamedFeatures) else numbered
         return [
             f"{a} is {level}{view}" for view in ("", " by region") for a in attributes for level in LEVELS[k]
         ]
@@ -62,7 +62,7 @@ class WordTerms:
     The lowest third of the levels is left out, so that rules speak only of what is there.
     """
 
-    features: Siglip
+    features: TextEmbedding
 
     def fit(self, regions: Regions, words: Sequence[str], k: int) -> State:
         from fuzzytagger.model.vocabulary.vectors import text_vectors

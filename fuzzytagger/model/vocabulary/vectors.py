@@ -17,9 +17,10 @@ from numpy.typing import NDArray
 from fuzzytagger import storage
 from fuzzytagger.places import cache_folder
 from fuzzytagger.vision.regions import unit
+from fuzzytagger.vision.siglip.weights import VERSION as SHIPPED_VERSION
 
 if TYPE_CHECKING:
-    from fuzzytagger.vision.siglip.features import Siglip
+    from fuzzytagger.vision.interface import TextEmbedding
 
 SHIPPED = Path(__file__).with_name("vectors.npz")
 FORMAT = 1
@@ -28,9 +29,9 @@ PROMPTS = ("a photo of {}.", "{}")
 Table = dict[str, NDArray[np.float16]]
 
 
-def text_vectors(texts: Sequence[str], features: Siglip) -> NDArray[np.float32]:
-    """(texts, 768), of unit length. The text model is loaded only for a text that was never seen."""
-    table = read(SHIPPED)
+def text_vectors(texts: Sequence[str], features: TextEmbedding) -> NDArray[np.float32]:
+    """(texts, dimensions), of unit length. The text model is loaded only for a text that was never seen."""
+    table = read(SHIPPED) if features.version == SHIPPED_VERSION else {}  # other features have another space
     if missing := [text for text in texts if key(text) not in table]:
         table |= _cached(missing, features)
     return unit(np.stack([table[key(text)] for text in texts]).astype(np.float32))
@@ -40,7 +41,7 @@ def key(text: str) -> str:
     return blake2b(repr((PROMPTS, text)).encode(), digest_size=8).hexdigest()
 
 
-def embed(texts: Sequence[str], features: Siglip) -> Table:
+def embed(texts: Sequence[str], features: TextEmbedding) -> Table:
     """Each text's vector is the mean over the prompts."""
     return {
         key(text): unit(features.embed([prompt.format(text) for prompt in PROMPTS]).sum(0)).astype(np.float16)
@@ -60,7 +61,7 @@ def write(path: Path, table: Mapping[str, NDArray[np.float16]]) -> None:
     storage.save(path, data.getvalue())
 
 
-def _cached(texts: Sequence[str], features: Siglip) -> Table:
+def _cached(texts: Sequence[str], features: TextEmbedding) -> Table:
     path = cache_folder() / "text-vectors" / f"{features.version}-{FORMAT}.npz"
     path.parent.mkdir(parents=True, exist_ok=True)
     with FileLock(path.with_suffix(".lock")):

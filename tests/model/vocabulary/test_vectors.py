@@ -1,3 +1,5 @@
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
 
@@ -39,3 +41,9 @@ def test_only_a_new_text_is_embedded_and_only_once(features, tmp_path, monkeypat
     (cache,) = tmp_path.rglob("*.npz")
     cache.write_bytes(cache.read_bytes()[:500])
     assert np.array_equal(vectors.text_vectors(texts, features), first)
+
+
+def test_other_features_never_get_the_shipped_vectors(tmp_path, monkeypatch):
+    monkeypatch.setattr(vectors, "cache_folder", lambda: tmp_path)
+    other = SimpleNamespace(version="other-1", embed=lambda texts: np.tile([0.0, 1.0], (len(texts), 1)))
+    assert vectors.text_vectors(TEXTS[:1], other).tolist() == [[0, 1]]
