@@ -1,6 +1,7 @@
 """XML that remembers where each element lies, so that an edit leaves every other byte as it was."""
 
 import codecs
+import html
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -49,6 +50,13 @@ class Document:
         prefix, colon, _ = self._start_tag(element)[1].rpartition(b":")
         return (prefix + colon).decode(self._encoding)
 
+    def leading_text(self, element: Element) -> str:
+        """The text before an element's first child, or all its text if it has none."""
+        if not element.children:
+            return element.text
+        data = self._data[self._start_tag(element).end() : element.children[0].start]
+        return html.unescape(data.decode(self._encoding))
+
     def remove(self, element: Element) -> None:
         """Take an element out with the white space before it, which is the reverse of `append`."""
         start = element.start
@@ -57,10 +65,13 @@ class Document:
         self._edits.append((start, self._stop(element), b""))
 
     def remove_attribute(self, element: Element, name: str) -> None:
-        tag = self._start_tag(element)
-        written = _ATTRIBUTE.finditer(self._data, tag.end(1), tag.end())
-        plain = [match for match in written if match[1].partition(b":")[0] != b"xmlns"]
-        self._edits.append((*plain[list(element.attributes).index(name)].span(), b""))
+        self._edits.append((*self._attribute(element, name).span(), b""))
+
+    def set_attribute(self, element: Element, name: str, value: str) -> None:
+        """Give another value to an attribute that the element has."""
+        written = self._attribute(element, name)
+        data = f'="{html.escape(value)}"'.encode(self._encoding, "xmlcharrefreplace")
+        self._edits.append((written.end(1), written.end(), data))
 
     def append(self, parent: Element, markup: str) -> None:
         """Add children after the last one. One call for each parent."""
@@ -89,6 +100,12 @@ class Document:
         self._edits.clear()
         result = b"".join([*parts, self._data[position:]])
         return result.decode().encode(self._wide) if self._wide else result
+
+    def _attribute(self, element: Element, name: str) -> re.Match[bytes]:
+        tag = self._start_tag(element)
+        written = _ATTRIBUTE.finditer(self._data, tag.end(1), tag.end())
+        plain = [match for match in written if match[1].partition(b":")[0] != b"xmlns"]
+        return plain[list(element.attributes).index(name)]
 
     def _start_tag(self, element: Element) -> re.Match[bytes]:
         if (tag := _START_TAG.match(self._data, element.start)) is None:
