@@ -1,7 +1,8 @@
 """TIFF's directories of tags, which EXIF, MPF and most RAW formats use too."""
 
+import re
 import struct
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 from piexif import TYPES, ImageIFD
@@ -13,7 +14,15 @@ IPTC = 33723
 RESOURCES = ImageIFD.ImageResources
 XP_KEYWORDS = ImageIFD.XPKeywords
 
-_WRITTEN = {XMP: TYPES.Byte, IPTC: TYPES.Undefined, RESOURCES: TYPES.Byte, XP_KEYWORDS: TYPES.Byte}
+# The tags that we write, with the type that each is given.
+WRITTEN = {XMP: TYPES.Byte, IPTC: TYPES.Undefined, RESOURCES: TYPES.Byte, XP_KEYWORDS: TYPES.Byte}
+# Where an image's pieces start, and how long they are.
+IMAGE_DATA = (
+    (ImageIFD.StripOffsets, ImageIFD.StripByteCounts),
+    (ImageIFD.TileOffsets, ImageIFD.TileByteCounts),
+    (ImageIFD.JPEGInterchangeFormat, ImageIFD.JPEGInterchangeFormatLength),
+)
+
 _SIZES = {
     1: 1,
     2: 1,
@@ -34,10 +43,12 @@ _SIZES = {
 }
 _INTEGERS = {1: "B", 3: "H", 4: "I", 9: "I", 13: "I", 16: "Q", 18: "Q"}
 _MAX_ENTRIES = 4096
+_MAX_NOTED_DIRECTORIES = 512
 
 # Stands before a directory that we appended: the offset of the one that it replaces, and the old length.
 _NOTE = struct.Struct("<12sQQ")
 _SIGNATURE = b"fuzzytagger\0"
+_ANY_NOTE = re.compile(_SIGNATURE + b".{16}", re.DOTALL)
 
 
 class Entry(NamedTuple):
@@ -87,6 +98,17 @@ class Tiff:
         size = _SIZES.get(entry.type, 0) * entry.length
         return self.source.span(self._offset.unpack(entry.field)[0], size) if size > self._width else None
 
+    def table_span(self, offset: int, directory: Directory) -> range:
+        """Where the directory that starts at `offset` lies, without the values that it points to."""
+        return range(
+            offset, offset + self._count.size + len(directory.entries) * self._entry.size + self._width
+        )
+
+    def field_span(self, offset: int, index: int) -> range:
+        """Where an entry of the directory at `offset` holds a value that is small enough to fit there."""
+        stop = offset + self._count.size + (index + 1) * self._entry.size
+        return range(stop - self._width, stop)
+
     def value(self, directory: Directory, tag: int) -> bytes | None:
         if (entry := directory.tags.get(tag)) is None:
             return None
@@ -112,10 +134,27 @@ class Tiff:
         hold offsets that nobody can find. An earlier copy of ours is replaced. When the values are the
         original ones again, so is the whole structure.
         """
-        values = {tag: self.value(self.first, tag) for tag in _WRITTEN}
+        values = {tag: self.value(self.first, tag) for tag in WRITTEN}
         start, size = self._original(values)
         appendix, start = self._appendix(start, size, {**values, **changes})
         return [range(self._width), self._offset.pack(start), range(self.header, size), appendix]
+
+    def noted_directories(self, spans: Iterable[range]) -> set[int]:
+        """The offsets of the directories that we have appended, and of those that they replaced.
+
+        Our notes are searched for, in these spans, because nothing leads to an appendix of ours once another
+        program has appended a directory of its own.
+        """
+        offsets: set[int] = set()
+        for span in spans:
+            for chunk_start, chunk in self.source.overlapping(span, _NOTE.size - 1):
+                for note in _ANY_NOTE.finditer(chunk):
+                    _, start, size = _NOTE.unpack(note[0])
+                    position = chunk_start + note.start()
+                    if position == size + -size % 4:  # elsewhere it is a copy, whose offsets mean nothing
+                        offsets |= {start, position + _NOTE.size}
+                        check_count(len(offsets), _MAX_NOTED_DIRECTORIES)
+        return offsets
 
     def _original(self, values: Mapping[int, bytes | None]) -> tuple[int, int]:
         """The first directory's offset and the length before we appended, if that is untouched since."""
@@ -148,7 +187,7 @@ class Tiff:
                 field = self._offset.pack(position + len(data))
                 data += value + bytes(len(value) % 2)
             index = next((index for index, entry in enumerate(entries) if entry.tag > tag), len(entries))
-            entries.insert(index, Entry(tag, _WRITTEN[tag], len(value), field))
+            entries.insert(index, Entry(tag, WRITTEN[tag], len(value), field))
         table = b"".join(self._entry.pack(*entry) for entry in entries)
         directory = self._count.pack(count) + table + self._offset.pack(old.following)
         return note + directory + data, size + len(note)

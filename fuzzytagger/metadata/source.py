@@ -107,6 +107,34 @@ class Source:
         return digest.hexdigest()
 
 
+class Spliced(Source):
+    """The file that some pieces would make, which can be read and changed further before it is written."""
+
+    def __init__(self, old: Source, pieces: Sequence[Piece]) -> None:
+        super().__init__(io.BytesIO(), sum(map(len, pieces)))
+        self._old = old
+        self._pieces = pieces
+
+    def window(self, span: range) -> Source:
+        return Spliced(self, [span])
+
+    def peek(self, offset: int, size: int) -> bytes:
+        return b"".join(self._old.stream(self._cut(range(offset, offset + size)))) if offset >= 0 else b""
+
+    def in_old_terms(self, pieces: Iterable[Piece]) -> list[Piece]:
+        """Pieces of this file, as pieces of the old one."""
+        return [
+            part for piece in pieces for part in (self._cut(piece) if isinstance(piece, range) else [piece])
+        ]
+
+    def _cut(self, span: range) -> Iterator[Piece]:
+        position = 0
+        for piece in self._pieces:
+            if part := piece[max(span.start - position, 0) : max(span.stop - position, 0)]:
+                yield part
+            position += len(piece)
+
+
 def check_size(size: int) -> None:
     if size > MAX_METADATA:
         raise PastLimit(f"its metadata is larger than the limit of {MAX_METADATA >> 20} MB")

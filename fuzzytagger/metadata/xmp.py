@@ -69,6 +69,10 @@ class Packet:
     def empty(self) -> bool:
         return not self._properties
 
+    @property
+    def names(self) -> list[str]:
+        return list(self._properties)
+
     def texts(self, name: str) -> list[str]:
         """The items of an array, or a simple value alone."""
         found = []

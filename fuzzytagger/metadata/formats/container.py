@@ -1,7 +1,8 @@
 """What every format gives: its image data, its blocks of metadata, and perhaps a way to replace those."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
+from fuzzytagger.metadata import exif, superseded
 from fuzzytagger.metadata.exif import Facts
 from fuzzytagger.metadata.source import Piece, Source, Unspliceable
 
@@ -13,6 +14,8 @@ class Blocks:
     xmp: bytes | None = None
     iptc: bytes | None = None
     xp: bytes | None = None
+    # The identities of words that the owner erased. A splice blanks the superseded values that spell one.
+    erased: frozenset[str] = field(default=frozenset(), compare=False)
 
 
 class Container:
@@ -26,6 +29,7 @@ class Container:
         self.blocks = Blocks()
         self.more_xmp: list[bytes] = []  # packets that we read but never write
         self.facts = Facts()
+        self.exif_sources: list[Source] = []  # each TIFF structure that holds EXIF tags
         self.trailing = 0  # the number of bytes after the image, where finding that takes a search
         self.refusal = ""  # why it can't be spliced, if that is known from reading it
 
@@ -36,6 +40,24 @@ class Container:
     def splice(self, blocks: Blocks) -> list[Piece]:
         """The file with these blocks in place of its own."""
         raise Unspliceable(self.refusal)
+
+    def holds_superseded(self, erased: frozenset[str]) -> bool:
+        """Whether a splice would blank an old value for these words, even if no block changed."""
+        return any(superseded.spans_to_blank(source, erased) for source in self.exif_sources)
+
+    def _read_exif(self, source: Source) -> tuple[Facts, bytes | None]:
+        """The facts and XPKeywords of an EXIF block, which is noted in `exif_sources`."""
+        self.exif_sources.append(source)
+        return exif.read(source)
+
+    def _spliced_exif(self, block: bytes | None, blocks: Blocks) -> bytes | None:
+        """The file's EXIF block with the XPKeywords of `blocks`, and without their erased words."""
+        if blocks.xp != self.blocks.xp:
+            block = exif.with_xp(block, blocks.xp)
+        if not block or not blocks.erased:
+            return block
+        source = Source.of(block)
+        return b"".join(source.stream(superseded.blanked(source, blocks.erased)))
 
 
 class Sidecar(Container):

@@ -49,7 +49,7 @@ class Jpeg(Container):
 
         # The byte after the signature is padding, which is not always zero.
         self._exif = next((body[1:] for body in self._bodies(_EXIF)), None)
-        self.facts, xp = exif.read(Source.of(self._exif or b""))
+        self.facts, xp = self._read_exif(Source.of(self._exif or b""))
         packet, *self.more_xmp = self._bodies(_XMP) or [b""]
         self.more_xmp += self._extensions(packet)
         self._resources = b"".join(self._bodies(_PHOTOSHOP))
@@ -78,8 +78,7 @@ class Jpeg(Container):
             place = self._segments[kind][0].place if self._segments[kind] else (position, position)
             changes[place] = changes.get(place, b"") + data
 
-        if blocks.xp != self.blocks.xp:
-            block = exif.with_xp(self._exif, blocks.xp)
+        if (block := self._spliced_exif(self._exif, blocks)) != self._exif:
             if len(self._segments[_EXIF]) > 1 or len(exif.HEADER) + len(block or b"") > _MAX_BODY:
                 raise exif.Unfit("xp")
             put(_EXIF, _segment(_EXIF, block and b"\0" + block), self._after_jfif)

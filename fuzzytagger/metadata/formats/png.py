@@ -58,7 +58,7 @@ class Png(Container):
 
         data = {name: held.data for name, held in self._held.items()}
         self._exif = data.get("exif", b"").removeprefix(exif.HEADER)
-        self.facts, xp = exif.read(Source.of(self._exif))
+        self.facts, xp = self._read_exif(Source.of(self._exif))
         self._resources = data.get("iptc", b"")
         bare = self._resources.startswith(b"\x1c")
         self.blocks = Blocks(
@@ -72,8 +72,7 @@ class Png(Container):
         new: dict[str, bytes | None] = {}
         if blocks.xmp != self.blocks.xmp:
             new["xmp"] = blocks.xmp
-        if blocks.xp != self.blocks.xp:
-            block = exif.with_xp(self._exif, blocks.xp)
+        if (block := self._spliced_exif(self._exif, blocks)) != self._exif:
             new["exif"] = block and self._held["exif"].data.removesuffix(self._exif) + block
         if blocks.iptc != self.blocks.iptc:
             new["iptc"] = blocks.iptc

@@ -3,7 +3,6 @@
 from dataclasses import replace
 from datetime import UTC, datetime
 
-from fuzzytagger.metadata import exif
 from fuzzytagger.metadata.formats.box_reading import box, boxes
 from fuzzytagger.metadata.formats.container import Blocks, Container
 from fuzzytagger.metadata.formats.jpeg import Jpeg
@@ -29,8 +28,8 @@ class Cr3(Container):
         if not any(self.image):
             raise Damaged(CUT_OFF)
         canon = self._extension(box(source, whole, b"moov"), _CANON)
-        first, xp = exif.read(source.window(box(source, canon, b"CMT1")))
-        details, _ = exif.read(source.window(box(source, canon, b"CMT2")))
+        first, xp = self._read_exif(source.window(box(source, canon, b"CMT1")))
+        details, _ = self._read_exif(source.window(box(source, canon, b"CMT2")))
         self.facts = replace(details, orientation=first.orientation)
         self.blocks = Blocks(source.take(self._extension(whole, _XMP)) or None, xp=xp)
 
@@ -48,6 +47,7 @@ class Raf(Container):
         self.image = [source.span(*source.unpack(">II", 100))]
         preview = Jpeg(source.window(source.span(*source.unpack(">II", 84))))
         self.facts, self.blocks, self.more_xmp = preview.facts, preview.blocks, preview.more_xmp
+        self.exif_sources = preview.exif_sources
 
 
 class Mrw(Container):
@@ -63,7 +63,7 @@ class Mrw(Container):
             check_count(count := count + 1, _MAX_ENTRIES)
             kind, size = source.unpack(">4sI", position)
             if kind == b"\0TTW":
-                self.facts, _ = exif.read(source.window(source.span(position + 8, size)))
+                self.facts, _ = self._read_exif(source.window(source.span(position + 8, size)))
             position += 8 + size
 
 

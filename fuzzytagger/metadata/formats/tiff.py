@@ -2,21 +2,16 @@
 
 from piexif import ImageIFD
 
-from fuzzytagger.metadata import exif, ifd, iptc
+from fuzzytagger.metadata import exif, ifd, iptc, superseded
 from fuzzytagger.metadata.formats import trailer
 from fuzzytagger.metadata.formats.container import SIGNED, Blocks, Container
 from fuzzytagger.metadata.formats.raw import CAMERA_ORIGINAL
-from fuzzytagger.metadata.source import CUT_OFF, Damaged, Piece, Source, check_count
+from fuzzytagger.metadata.source import CUT_OFF, Damaged, Piece, Source, Spliced, check_count
 
 _PLAIN = (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+")
 _PANASONIC = b"IIU\0"
 SIGNATURES = (*_PLAIN, _PANASONIC, b"IIRO", b"IIRS", b"MMOR")
 
-_DATA = (
-    (ImageIFD.StripOffsets, ImageIFD.StripByteCounts),
-    (ImageIFD.TileOffsets, ImageIFD.TileByteCounts),
-    (ImageIFD.JPEGInterchangeFormat, ImageIFD.JPEGInterchangeFormatLength),
-)
 _PANASONIC_DATA = 0x118
 _CONTENT_CREDENTIALS = 0xCD41
 _SENSOR_DATA = (32803, 34892)  # the photometric interpretations CFA and LinearRaw
@@ -48,7 +43,7 @@ class Tiff(Container):
         elif not self._is_sound(directories):
             self.refusal = _DAMAGED
 
-        self.facts, xp = exif.read(source)
+        self.facts, xp = self._read_exif(source)
         self._resources = tiff.value(tiff.first, ifd.RESOURCES) or b""
         records = tiff.value(tiff.first, ifd.IPTC) or iptc.in_resources(self._resources)
         self.blocks = Blocks(tiff.value(tiff.first, ifd.XMP) or None, records, xp)
@@ -70,7 +65,8 @@ class Tiff(Container):
                 if padding:
                     resources = iptc.into_resources(resources, copy, new[:-padding])
                 changes[ifd.RESOURCES] = resources
-        return self._tiff.amended(changes)
+        amended = Spliced(self.source, self._tiff.amended(changes))
+        return amended.in_old_terms(superseded.blanked(amended, blocks.erased))
 
     def _directories(self) -> list[ifd.Directory]:
         """Each page, and the images under it."""
@@ -98,7 +94,7 @@ class Tiff(Container):
         images: list[list[range]] = [[]]
         count = 0
         for directory in directories:
-            for tags in _DATA:
+            for tags in ifd.IMAGE_DATA:
                 starts, sizes = (tiff.numbers(directory, tag) for tag in tags)
                 check_count(count := count + max(len(starts), len(sizes)))
                 # Some cameras list parts at wild offsets. A RAW that is cut off has one that starts inside.

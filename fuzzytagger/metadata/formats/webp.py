@@ -34,7 +34,7 @@ class WebP(Container):
         if b"C2PA" in self._chunks:
             self.refusal = SIGNED
         self._exif = self._body(b"EXIF").removeprefix(exif.HEADER)
-        self.facts, xp = exif.read(Source.of(self._exif))
+        self.facts, xp = self._read_exif(Source.of(self._exif))
         self.blocks = Blocks(self._body(b"XMP ") or None, xp=xp)
 
     def attachments(self) -> list[range]:
@@ -44,8 +44,7 @@ class WebP(Container):
         new = {b"XMP ": blocks.xmp}
         header = bytearray(self._body(b"VP8X") or self._new_header())
         header[0] = header[0] | _HAS_XMP if blocks.xmp else header[0] & ~_HAS_XMP
-        if blocks.xp != self.blocks.xp:
-            block = exif.with_xp(self._exif, blocks.xp)
+        if (block := self._spliced_exif(self._exif, blocks)) != self._exif:
             new[b"EXIF"] = block and self._body(b"EXIF").removesuffix(self._exif) + block
             header[0] &= 0xFF if block else ~_HAS_EXIF
         remaining = {kind for kind in {*self._chunks, *new} if new.get(kind, True)} - {b"VP8X"}
