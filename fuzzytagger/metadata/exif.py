@@ -1,9 +1,10 @@
 """EXIF: the few facts that we read, and Windows' XPKeywords."""
 
 import struct
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from itertools import product
 from typing import Any
 
 import piexif
@@ -56,6 +57,19 @@ def read(source: Source) -> tuple[Facts, bytes | None]:
         orientation, original, text(details, ExifIFD.DateTimeDigitized), text(tiff.first, ImageIFD.Make)
     )
     return facts, value(tiff.first, XP_KEYWORDS)
+
+
+def values(source: Source, tags: Sequence[int]) -> Iterator[tuple[int, bytes]]:
+    """Each of these tags that the first directory or the EXIF directory has, with its value, if readable."""
+    with suppress(Damaged):
+        tiff = Tiff(source)
+        directories = [tiff.first]
+        with suppress(Damaged):
+            directories.append(tiff.directory(tiff.number(tiff.first, ImageIFD.ExifTag)))
+        for directory, tag in product(directories, tags):
+            with suppress(Damaged):
+                if value := tiff.value(directory, tag):
+                    yield tag, value
 
 
 def keywords(xp: bytes) -> list[str]:

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from fuzzytagger.metadata.exif import Unfit
 from fuzzytagger.metadata.source import check_count
 
+OBJECT_NAME, HEADLINE, CAPTION = b"\2\5", b"\2\x69", b"\2\x78"
 _CHARACTER_SET, _KEYWORD, _DATE, _TIME = b"\1\x5a", b"\2\x19", b"\2\x37", b"\2\x3c"
 _UTF8 = b"\x1b%G"
 _MAX_KEYWORD = 64  # bytes
@@ -26,16 +27,19 @@ class Records:
         self._data = data
         self._datasets = list(_datasets(data))
         self._keywords = [part for part in self._datasets if part.name == _KEYWORD]
-        self.keywords = [text for part in self._keywords if (text := _text(part.value))]
+        self.keywords = [text for part in self._keywords if (text := decode(part.value))]
 
     @property
     def taken(self) -> str:
-        return f"{_text(self._first(_DATE))} {_text(self._first(_TIME))}"
+        return f"{decode(self._first(_DATE))} {decode(self._first(_TIME))}"
+
+    def texts(self, dataset: bytes) -> list[str]:
+        return [decode(part.value) for part in self._datasets if part.name == dataset]
 
     def encode(self, text: str) -> bytes | None:
         """A keyword in the character set of the other records, or None if it can't be held in that."""
         value = text.encode("utf-8" if text.isascii() or self._in_utf8() else "cp1252", "replace")
-        return value if len(value) <= _MAX_KEYWORD and _text(value) == text else None
+        return value if len(value) <= _MAX_KEYWORD and decode(value) == text else None
 
     def with_keywords(self, texts: Sequence[str]) -> bytes:
         if self._data[self._datasets[-1].stop :].strip(b"\0"):
@@ -44,7 +48,7 @@ class Records:
         added = [value for text in texts if text not in old and (value := self.encode(text))]
         parts = []
         for part in self._datasets:
-            if part.name != _KEYWORD or _text(part.value) in wanted:
+            if part.name != _KEYWORD or decode(part.value) in wanted:
                 parts.append(self._data[part.start : part.stop])
             if part is self._keywords[-1]:
                 parts += [b"\x1c" + _KEYWORD + struct.pack(">H", len(value)) + value for value in added]
@@ -74,6 +78,11 @@ def into_resources(resources: bytes, old: bytes, new: bytes) -> bytes:
             sized = struct.pack(">I", len(value)) + value + bytes(len(value) % 2)
             resources = resources[: part.start] + sized + resources[part.stop :]
     return resources
+
+
+def decode(value: bytes) -> str:
+    # Programs write UTF-8 and Latin-1 alike undeclared, and Latin-1 text is hardly ever valid UTF-8.
+    return value.decode("utf-8" if _is_utf8(value) else "cp1252", "replace").rstrip("\0").strip()
 
 
 def _datasets(data: bytes) -> Iterator[_Part]:
@@ -106,11 +115,6 @@ def _resources(data: bytes) -> Iterator[_Part]:
 
 def _is_utf8(value: bytes) -> bool:
     return value.decode("utf-8", "replace").encode() == value
-
-
-def _text(value: bytes) -> str:
-    # Programs write UTF-8 and Latin-1 alike undeclared, and Latin-1 text is hardly ever valid UTF-8.
-    return value.decode("utf-8" if _is_utf8(value) else "cp1252", "replace").rstrip("\0").strip()
 
 
 def _md5(data: bytes) -> bytes:
