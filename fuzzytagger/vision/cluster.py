@@ -111,7 +111,14 @@ def _one_line(error: Exception) -> str:
 
 
 # What follows runs on the cluster's workers.
-_mine = threading.local()
+class _ThreadState(threading.local):
+    """The process that one of Dask's threads keeps, and the version of the features that it makes."""
+
+    worker: Worker | None = None
+    version = ""
+
+
+_thread_state = _ThreadState()
 
 
 def describe(features: FeatureSet, version: str, data: bytes) -> Regions | str:
@@ -121,13 +128,12 @@ def describe(features: FeatureSet, version: str, data: bytes) -> Regions | str:
             f"A worker makes features {features.version}, and this computer {version}. "
             "Install the same version of fuzzytagger on all of them."
         )
-    if getattr(_mine, "version", None) != version:
+    if _thread_state.worker is None or _thread_state.version != version:
         features.prepare()
-        if hasattr(_mine, "worker"):
-            _mine.worker.kill()
-        _mine.worker, _mine.version = Worker(features), version
+        if _thread_state.worker is not None:
+            _thread_state.worker.kill()
+        _thread_state.worker, _thread_state.version = Worker(features), version
     try:
-        regions: Regions = _mine.worker.describe(Path("photo"), data)
+        return _thread_state.worker.describe(Path("photo"), data)
     except PhotoError as error:
         return error.cause
-    return regions
