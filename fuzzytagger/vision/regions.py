@@ -16,12 +16,14 @@ class Regions:
 
     vectors: (regions, features). Row 0 is the whole photo. A row of zeros is a region that the photo lacks.
     layout: (rows, columns), a coarse map of the upright photo. A cell holds its region's row, or 0.
+    sketch: one photo's pixels in brief, for `same_picture`. The worker adds it, and a stack has none.
 
     Shapes and types are fixed for a version of a feature set, and are stored as they are.
     """
 
     vectors: NDArray[Any]
     layout: NDArray[np.uint8]
+    sketch: bytes = b""
 
     @classmethod
     def stack(cls, photos: Sequence[Regions]) -> Regions:

@@ -14,6 +14,7 @@ import signal
 import subprocess
 import sys
 import threading
+from dataclasses import replace
 from pathlib import Path
 from typing import IO, TYPE_CHECKING, Any
 
@@ -146,6 +147,7 @@ def serve() -> None:
         from PIL import Image
 
         from fuzzytagger.vision.decode import decode
+        from fuzzytagger.vision.sketch import sketch
 
         # Whatever fails on a blank frame, such as loading a model, is no photo's fault.
         features.describe(Image.new("RGB", (features.size, features.size)))
@@ -158,7 +160,9 @@ def serve() -> None:
     while True:
         source = inbox.get()
         try:
-            answer(features.describe(decode(source, features.size)))
+            image = decode(source, features.size)
+            sketched = sketch(image)  # first, since a plugin may change the image in place
+            answer(replace(features.describe(image), sketch=sketched))
         except Exception as error:
             answer(cause_of(error))
 

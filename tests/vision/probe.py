@@ -31,6 +31,14 @@ class Probe:
         return Regions(np.array([[level, os.getpid()]]), np.zeros((1, 1), np.uint8))
 
 
+class Shrinking(Probe):
+    size = 32
+
+    def describe(self, image):
+        image.thumbnail((1, 1))
+        return Regions(vectors=np.ones((1, 1)), layout=np.zeros((1, 1), np.uint8))
+
+
 class Unloadable(Probe):
     def describe(self, image):
         raise TaggerError("the model is missing")

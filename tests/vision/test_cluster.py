@@ -42,6 +42,7 @@ def test_a_cluster_gives_the_regions_of_a_local_run(address, tmp_path):
             local = pool.submit(path).result()
             assert np.array_equal(future.result().vectors, local.vectors)
             assert np.array_equal(future.result().layout, local.layout)
+            assert future.result().sketch == local.sketch != b""
 
 
 def test_the_command_writes_the_keywords_of_a_local_run(address, tmp_path):

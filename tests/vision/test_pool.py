@@ -11,13 +11,15 @@ import pytest
 from fuzzytagger.errors import PhotoError, TaggerError
 from fuzzytagger.vision import worker
 from fuzzytagger.vision.pool import Pool
-from tests.support import ROOT, eventually
+from fuzzytagger.vision.sketch import same_picture
+from tests.support import ROOT, eventually, photo
 from tests.vision.probe import (
     CRASH,
     SLEEP,
     SLOW,
     SPIN,
     Probe,
+    Shrinking,
     Stillborn,
     Unloadable,
     grey,
@@ -57,6 +59,18 @@ def test_each_photo_gets_its_own_answer_from_any_thread(pool, tmp_path):
     with ThreadPoolExecutor(3) as threads:
         futures = list(threads.map(pool.submit, paths))
     assert [level_of(future) for future in futures] == list(range(100, 130))
+
+
+def test_each_photo_comes_with_its_sketch_whatever_the_features_do_to_the_image(tmp_path):
+    paths = [
+        photo(tmp_path / "cat.jpg"),
+        photo(tmp_path / "cropped.png", variant=130),
+        photo(tmp_path / "coffee.jpg", "coffee"),
+    ]
+    with closing(Pool(Shrinking(), 1)) as pool:
+        cat, cropped, coffee = (pool.submit(path).result(90).sketch for path in paths)
+    assert same_picture(cat, cropped)
+    assert not same_picture(cat, coffee)
 
 
 def test_a_second_worker_starts_only_when_the_first_is_busy(pool, tmp_path):
