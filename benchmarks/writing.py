@@ -11,7 +11,8 @@ from pathlib import Path
 import psutil
 
 from benchmarks.support import DATA, table
-from fuzzytagger.metadata.keywords import Edit, Record
+from fuzzytagger.keywords.contents import Record
+from fuzzytagger.keywords.edit import Edit
 from fuzzytagger.metadata.photo import read
 from fuzzytagger.metadata.write import write
 from fuzzytagger.storage import sync_folder

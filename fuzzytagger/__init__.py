@@ -2,14 +2,15 @@
 
 from typing import TYPE_CHECKING, Any
 
+from fuzzytagger.version import __version__
+
 if TYPE_CHECKING:
     from fuzzytagger.errors import PhotoError, TaggerError
     from fuzzytagger.library.library import Library
     from fuzzytagger.library.photo import Photo
     from fuzzytagger.library.plugins.hookspecs import hookimpl
 
-__all__ = ["Library", "Photo", "PhotoError", "TaggerError", "hookimpl"]
-__version__ = "0.1.0"
+__all__ = ["Library", "Photo", "PhotoError", "TaggerError", "__version__", "hookimpl"]
 
 _MODULES = {
     "Library": "library.library",

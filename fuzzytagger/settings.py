@@ -54,6 +54,10 @@ class Settings:
         values["weights"] = full_path("weights", values["weights"]) if values["weights"] else None
         return cls(**values)
 
+    def has_default(self, *names: str) -> bool:
+        defaults, values = _read(shipped("config.toml")), vars(self)
+        return all(values[name] == defaults[name] for name in names)
+
 
 def _read(path: Path) -> dict[str, Any]:
     try:

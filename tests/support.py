@@ -11,6 +11,11 @@ import pytest
 from PIL import Image
 from skimage import data
 
+from fuzzytagger.index.index import Index
+from fuzzytagger.keywords.photo_words import PhotoWords
+from fuzzytagger.keywords.word import Source, Status, Word
+from fuzzytagger.model.vocabulary.vocabulary import Vocabulary
+
 ROOT = Path(__file__).parent.parent
 TAGGER = str(Path(sys.executable).with_name("tagger"))
 
@@ -78,3 +83,18 @@ def edit_keywords(path, *changes):
 
 def words_by(source, photo):
     return {keyword.word for keyword in photo.keywords if keyword.source == source}
+
+
+def words(owner=(), predicted=(), rejected=()):
+    """A photo's words, for an entry that has no file. `predicted` maps names to degrees."""
+    return PhotoWords(
+        (
+            *(Word(tuple(path), Status.OWNER, Source.FILE) for path in owner),
+            *(Word((name,), Status.PREDICTED, Source.MODEL, name, d) for name, d in dict(predicted).items()),
+            *(Word((name,), Status.REJECTED, Source.COMMAND, name) for name in rejected),
+        )
+    )
+
+
+def open_index(folder):
+    return Index(folder, Vocabulary.load)

@@ -12,7 +12,7 @@ def add(
     ],
     photos: PhotosOrInput = None,
 ) -> None:
-    """Give photos a keyword, or confirm a predicted one.
+    """Give photos a keyword, confirm a predicted one, or restore an unsure one.
 
     `tagger retrain` then learns from it.
     """

@@ -29,10 +29,9 @@ PhotosAndFolders = Annotated[
 def complete_keyword(incomplete: str) -> list[str]:
     """The library's keywords, for the shell. A fault must not spill into the line that is being typed."""
     from fuzzytagger.library.library import Library
-    from fuzzytagger.library.search.finder import Finder
 
     try:
-        words = Finder(Library()).words()
+        words = Library().words()
     except TaggerError:
         return []
     # A shell splits and expands what it is offered, so a keyword is offered only as far as it is plain.

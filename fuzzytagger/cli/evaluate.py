@@ -98,7 +98,7 @@ def _model(library: Library, name: str, features: str | None, data: Dataset) -> 
     """`untrained` is the default model left unfitted. Both have the data set's words as their vocabulary."""
     from fuzzytagger.model.vocabulary.vocabulary import Vocabulary
 
-    plugins, settings, vocabulary = library.plugins, library.settings, Vocabulary.flat(data.words)
+    plugins, settings, vocabulary = library.models.plugins, library.settings, Vocabulary.flat(data.words)
     known = [UNTRAINED, *plugins.models(settings, vocabulary)]
     if name not in known:
         raise TaggerError(f"There is no model called {name!r}. There are: {', '.join(known)}.")

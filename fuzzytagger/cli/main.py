@@ -9,12 +9,12 @@ from typing import Annotated
 
 import typer
 
-from fuzzytagger import __version__
+from fuzzytagger.version import __version__
 
 COMMANDS = {
     "Tagging": ("tag", "watch", "undo"),
     "Finding": ("search", "show", "keywords", "review"),
-    "Teaching": ("add", "remove", "retrain", "explain"),
+    "Teaching": ("add", "remove", "retrain", "explain", "log", "revert"),
     "Upkeep": ("status", "service", "plugin", "reindex", "forget", "evaluate"),
 }
 BRIEF = ("search", "show", "keywords")  # over too soon for collecting garbage to be worth its time
@@ -39,7 +39,7 @@ def build(called: str | None = None) -> typer.Typer:
     )
     panels = {name: panel for panel, names in COMMANDS.items() for name in names}
     for name in [called] if called in panels else panels:
-        command = getattr(import_module(f"fuzzytagger.cli.{name}"), name)
+        command = vars(import_module(f"fuzzytagger.cli.{name}"))[name]
         if isinstance(command, typer.Typer):
             app.add_typer(command, name=name, rich_help_panel=panels[name])
         else:

@@ -71,9 +71,9 @@ def finish(report: Report, summary: str) -> None:
 
 
 def finish_correction(report: Report, done: str) -> None:
-    for error in report.errors:
-        say(error)
-    finish(report, f"{done} {counted(report.photos, 'photo')}")
+    for message in (*report.errors, *report.notes):
+        say(message)
+    finish(report, f"{done} {counted(report.photos - report.unfinished, 'photo')}")
 
 
 def explain_failure(error: Exception) -> bool:

@@ -25,7 +25,7 @@ ConfigDir = Annotated[
 @plugin.command()
 def install(host: Hosts, configdir: ConfigDir = None) -> None:
     """Put the plugin in place, or bring it up to date."""
-    from fuzzytagger.library.plugins import darktable
+    from fuzzytagger.library.hosts import darktable
 
     folder = configdir or darktable.settings_folder()
     darktable.install(folder, Path(sys.argv[0]).absolute())
@@ -35,7 +35,7 @@ def install(host: Hosts, configdir: ConfigDir = None) -> None:
 @plugin.command()
 def uninstall(host: Hosts, configdir: ConfigDir = None) -> None:
     """Take the plugin out. The tags that it attached stay."""
-    from fuzzytagger.library.plugins import darktable
+    from fuzzytagger.library.hosts import darktable
 
     folder = configdir or darktable.settings_folder()
     say(f"Removed from {folder}." if darktable.uninstall(folder) else f"It is not installed in {folder}.")
@@ -44,17 +44,17 @@ def uninstall(host: Hosts, configdir: ConfigDir = None) -> None:
 @plugin.command("list")
 def list_(configdir: ConfigDir = None) -> None:
     """Show every plugin, and what it adds."""
+    from fuzzytagger.library.hosts import darktable
     from fuzzytagger.library.library import Library
-    from fuzzytagger.library.plugins import darktable
 
     folder, library = configdir or darktable.settings_folder(), Library()
     offers = {
-        "features": library.plugins.feature_sets(library.settings),
-        "models": library.plugins.models(library.settings, library.vocabulary),
+        "features": library.models.plugins.feature_sets(library.settings),
+        "models": library.models.plugins.models(library.settings, library.vocabulary),
     }
     hooks = {"suggest_keywords": "suggests keywords", "keywords_changed": "follows changes of keywords"}
     rows = [("darktable", f"installed in {folder}" if darktable.is_installed(folder) else "not installed")]
-    for each in library.plugins.all:
+    for each in library.models.plugins.all:
         names = {kind: [name for name in made if made[name][0] is each] for kind, made in offers.items()}
         parts = [f"{kind}: {', '.join(names[kind])}" for kind in names if names[kind]]
         parts += [text for hook, text in hooks.items() if hook in each.hooks]
@@ -72,12 +72,12 @@ def exchange(
 ) -> None:
     """What darktable runs: its photos and their tags come in, and the changes to make go out."""
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # as for `tag`
+    from fuzzytagger.library.hosts import darktable
     from fuzzytagger.library.library import Library
-    from fuzzytagger.library.plugins import catalogue, darktable
 
     images, failed = list(darktable.read_request(sys.stdin.buffer.read())), 0
     with Library() as library:
-        for reply in catalogue.exchange(library, images, tag, until.exists if until else bool):
+        for reply in library.exchange(images, tag, until.exists if until else bool):
             sys.stdout.buffer.write(darktable.reply_line(reply))
             sys.stdout.buffer.flush()
             if reply.error:

@@ -37,8 +37,6 @@ def _bar(verb: str, library: Library, paths: Sequence[Path]) -> Iterator[Callabl
     from rich.console import Console
     from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeRemainingColumn
 
-    from fuzzytagger.library.tagging import photos_in
-
     columns = (verb, BarColumn(), MofNCompleteColumn(), TimeRemainingColumn())
     bar = Progress(
         *columns, console=Console(stderr=True), transient=True, redirect_stdout=sys.stdout.isatty()
@@ -46,7 +44,7 @@ def _bar(verb: str, library: Library, paths: Sequence[Path]) -> Iterator[Callabl
     task = bar.add_task(verb, total=None)
 
     def count() -> None:
-        bar.update(task, total=sum(1 for _ in photos_in(library, paths)))
+        bar.update(task, total=sum(1 for _ in library.photos_in(paths)))
 
     def advance(outcome: Outcome) -> None:
         if not bar.live.is_started:  # not before the first photo: the model's download has a bar of its own

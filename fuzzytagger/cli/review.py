@@ -1,4 +1,5 @@
 import signal
+import sys
 from typing import Annotated
 
 import typer
@@ -22,10 +23,10 @@ def review(
     from fuzzytagger.library.library import Library
     from fuzzytagger.web.server import Server
 
-    for name in ("SIGTERM", "SIGHUP"):  # end as Ctrl-C does, leaving no file or worker behind
-        if hasattr(signal, name) and signal.getsignal(getattr(signal, name)) != signal.SIG_IGN:
-            signal.signal(getattr(signal, name), signal.default_int_handler)
-    with Library() as library, Server(library, port or 0) as server:
+    for stop in [signal.SIGTERM] if sys.platform == "win32" else [signal.SIGTERM, signal.SIGHUP]:
+        if signal.getsignal(stop) != signal.SIG_IGN:  # end as Ctrl-C does, leaving no file or worker behind
+            signal.signal(stop, signal.default_int_handler)
+    with Library(author="page") as library, Server(library, port or 0) as server:
         print(server.address, flush=True)
         if no_browser:
             say("Open that address in a browser. Ctrl-C stops the page.")

@@ -43,6 +43,7 @@ def search(
     tagger search '(dog or cat) not people'
     tagger search "polar bear" date:2019..2021 in:Holidays
     tagger search is:untagged
+    tagger search rejected:dog
     tagger search --like "child blowing out candles" date:2023-06
     ```
     """
@@ -73,11 +74,7 @@ def search(
         link(found.paths(), link_to)
         say(f"{link_to} has links to {counted(len(found), 'photo')}.")
     if not found and not found.hints and not count:
-        say(
-            "No photo matches."
-            if library.index.ids("1 LIMIT 1")
-            else "No photo is tagged yet: see `tagger tag`."
-        )
+        say("No photo matches." if library.summary().photos else "No photo is tagged yet: see `tagger tag`.")
     raise typer.Exit(0 if found else 1)
 
 

@@ -13,11 +13,10 @@ service = typer.Typer(help="Start the daemon at every login, or no longer.", no_
 def install(folders: Folders = None) -> None:
     """Run `tagger watch` now and at every login, as a systemd user unit or a launchd agent."""
     from fuzzytagger.library.library import Library
-    from fuzzytagger.watch.roots import roots_of
     from fuzzytagger.watch.service import Service
 
     library = Library()
-    login, roots = Service.of(library.places), roots_of(library, folders or [])
+    login, roots = Service.of(library.places), library.watching(folders or []).roots
     login.install([os.path.abspath(sys.argv[0]), "watch", *map(str, roots if folders else ())])
     say(f"Wrote {login.path}")
     if failure := login.start():

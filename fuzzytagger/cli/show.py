@@ -11,6 +11,8 @@ from fuzzytagger.errors import PhotoError
 if TYPE_CHECKING:
     from fuzzytagger.library.photo import Photo
 
+UNSURE_HINT = " (left the file, perhaps by accident: `tagger add` restores, `tagger remove` drops)"
+
 
 def show(photos: PhotosOrInput = None, json: Json = False) -> None:
     """Show photos' keywords, and who gave each."""
@@ -30,7 +32,8 @@ def _describe(photo: Photo) -> None:
     note = " (offline)" if photo.offline else " (keywords not yet in the file)" if photo.pending else ""
     lines = {
         "taken": photo.taken.replace("T", " "),
-        "yours": ", ".join(k.word for k in photo.keywords if k.source == "owner"),
+        "yours": ", ".join("|".join(k.hierarchy) for k in photo.keywords if k.source == "owner"),
+        "unsure": ", ".join(photo.unsure) + UNSURE_HINT if photo.unsure else "",
         "predicted": ", ".join(f"{k.word} {k.score:.2f}" for k in photo.keywords if k.source == "predicted"),
         "rejected": ", ".join(photo.rejected),
     }

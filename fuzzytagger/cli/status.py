@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from fuzzytagger.watch.state import State
     from fuzzytagger.watch.status import Status
 
-MOST_FAILURES = 20
+MAX_FAILURES = 20
 
 
 def status(
@@ -29,30 +29,41 @@ def status(
         document = asdict(found)
         if found.daemon:
             del document["daemon"]["folders"]
-        print(dumps({"running": found.daemon is not None, **document}))
+        summary = document.pop("library")
+        print(dumps({"running": found.daemon is not None, **document, **summary}))
     else:
         for label, text in _lines(found):
             print(visible(f"{label:10}{text}"))
 
 
 def _lines(found: Status) -> Iterator[tuple[str, str]]:
+    summary = found.library
     yield "Daemon", _daemon(found.daemon) if found.daemon else "not running; `tagger watch` starts it"
     for problem in found.daemon.problems if found.daemon else ():
         yield "Problem", problem
     for folder in found.folders:
         timed = f", scanned on a timer since {folder.timed}" if folder.timed and folder.online else ""
         yield "Folder", f"{folder.path}: {'online' if folder.online else 'offline'}{timed}"
-    yield "Photos", f"{found.photos:,}" + (f", of which {found.offline:,} offline" if found.offline else "")
-    if found.pending:
-        yield "Unwritten", f"{counted(found.pending, 'photo')}, in the index alone; `tagger tag` writes them"
-    if found.foreign:
+    yield (
+        "Photos",
+        f"{summary.photos:,}" + (f", of which {summary.offline:,} offline" if summary.offline else ""),
+    )
+    if summary.pending:
+        yield (
+            "Unwritten",
+            f"{counted(summary.pending, 'photo')}, in the index alone; `tagger tag` writes them",
+        )
+    if summary.unsure:
+        left = f"{counted(summary.unsure, 'photo')} lost a keyword of yours, perhaps by accident"
+        yield "Unsure", f"{left}; `tagger search is:unsure` finds them"
+    if summary.foreign:
         yield (
             "Shared",
-            f"{counted(found.foreign, 'photo')} tagged by another library; `tagger tag` takes over",
+            f"{counted(summary.foreign, 'photo')} tagged by another library; `tagger tag` takes over",
         )
-    for failure in found.failed[:MOST_FAILURES]:
+    for failure in summary.failed[:MAX_FAILURES]:
         yield "Failed", f"{failure.path}: {failure.error}"
-    if (more := len(found.failed) - MOST_FAILURES) > 0:
+    if (more := len(summary.failed) - MAX_FAILURES) > 0:
         yield "Failed", f"{more:,} more; `tagger status --json` lists them all"
     yield "Settings", found.settings
     yield "Index", found.data

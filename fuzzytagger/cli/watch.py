@@ -24,12 +24,11 @@ def watch(folders: Folders = None) -> None:
     try:
         from fuzzytagger.library.library import Library
         from fuzzytagger.watch.daemon import Daemon
-        from fuzzytagger.watch.roots import roots_of
         from fuzzytagger.watch.state import sole_daemon
 
-        library = Library(background=True)
+        library = Library(author="daemon")
         with sole_daemon(library.places.data):
-            Daemon(library, roots_of(library, folders or [])).run()
+            Daemon(library, library.watching(folders or [])).run()
     except KeyboardInterrupt:
         pass
     # Python would wait for threads, and one may be stuck in a download or on a dead share.

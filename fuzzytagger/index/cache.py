@@ -3,30 +3,51 @@
 import json
 import os
 from collections.abc import Iterator
+from enum import StrEnum
 from typing import Any
 
+from fuzzytagger.index import documents
 from fuzzytagger.index.database import Database
 from fuzzytagger.index.entry import Entry
-from fuzzytagger.words import fold
+from fuzzytagger.keywords import plan
+from fuzzytagger.keywords.damage import listed_words
+from fuzzytagger.keywords.spelling import fold
+from fuzzytagger.keywords.word import Source, Status
 
-FORMAT = 2
+FORMAT = 3
 FINDABLE = "state != 'deleted' AND key != ''"  # the photos that a search can give
 OWNER_DEGREE = 2.0  # above any prediction, so that the owner's keywords rank first
+UNSURE_DEGREE = 1.5
+
+
+class Work(StrEnum):
+    """Why a photo may need work though its file has not changed."""
+
+    NONE = ""
+    FAILED = "failed"  # it could not be read
+    UNWRITABLE = "unwritable"  # it is pending, and the last write failed
+    CORRECTED = "corrected"  # its files lack a correction
+    PENDING = "pending"  # its files lack only predictions
+
+
+UNWRITTEN = "work != '' AND work != 'failed'"  # the first term selects SQLite's index
 
 # Paths are bytes (os.fsencode), since a file's name need not be valid text. A folder ends with its separator.
 SCHEMA = f"""
 CREATE TABLE photos (
     id INTEGER PRIMARY KEY, folder BLOB, name BLOB, state TEXT, stamp TEXT, key TEXT, taken TEXT, model TEXT,
-    mark TEXT, labelled INTEGER
+    work TEXT, mode TEXT, labelled INTEGER, names_people INTEGER, unsure INTEGER
 );
 CREATE INDEX photos_by_path ON photos (folder, name);
 CREATE INDEX photos_by_key ON photos (key);
 CREATE INDEX photos_by_date ON photos (taken) WHERE {FINDABLE};
-CREATE INDEX photos_by_mark ON photos (mark) WHERE mark != '';
+CREATE INDEX photos_by_work ON photos (work) WHERE work != '';
 CREATE TABLE documents (id INTEGER PRIMARY KEY, document TEXT);
 CREATE TABLE keywords (
-    folded TEXT, id INTEGER, degree REAL, word TEXT, PRIMARY KEY (folded, id)
+    folded TEXT, id INTEGER, degree REAL, word TEXT, private INTEGER, PRIMARY KEY (folded, id)
 ) WITHOUT ROWID;
+CREATE TABLE rejections (id INTEGER, folded TEXT, PRIMARY KEY (id, folded)) WITHOUT ROWID;
+CREATE INDEX rejections_by_word ON rejections (folded);
 CREATE TABLE pages (number INTEGER PRIMARY KEY, stamp TEXT);
 CREATE TABLE generation (token TEXT);
 INSERT INTO generation VALUES ('');
@@ -51,33 +72,28 @@ def split(path: str | os.PathLike[str]) -> tuple[bytes, bytes]:
 class Cache(Database):
     def select(self, condition: str, *values: Any) -> Iterator[Entry]:
         query = f"SELECT id, document FROM photos JOIN documents USING (id) WHERE {condition}"
-        return (Entry(id=id, **json.loads(document)) for id, document in self.sql.execute(query, values))
+        return (documents.to_entry(id, json.loads(text)) for id, text in self.sql.execute(query, values))
 
     def put(self, entry: Entry) -> bool:
         """Whether it differs from what was stored."""
-        document, held = json.dumps(entry.document(), separators=(",", ":")), self._document(entry.id)
-        if document == held:
+        document = json.dumps(documents.from_entry(entry), separators=(",", ":"))
+        if document == (held := self._document(entry.id)):
             return False
-        old, new = _keywords(Entry(**json.loads(held))) if held else {}, _keywords(entry)
-        self._drop_keywords(entry.id, old.keys() - new.keys())
-        self.sql.executemany(
-            "REPLACE INTO keywords VALUES (?, ?, ?, ?)",
-            [(folded, entry.id, *row) for folded, row in new.items() if old.get(folded) != row],
-        )
+        self._put_words(entry.id, held, entry)
+        words = entry.keywords
         self.sql.execute(
-            "REPLACE INTO photos VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            "REPLACE INTO photos VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
             (
                 *(entry.id, *split(entry.path), entry.state, entry.stamp),
-                *(entry.key if entry.fingerprint else "", entry.taken, entry.model),
-                *(_mark(entry), bool(entry.owner or entry.rejected)),
+                *(entry.key if entry.fingerprint else "", entry.taken, entry.model, _work(entry), words.mode),
+                *(bool(words.owner or words.rejected), bool(entry.people), bool(words.unsure)),
             ),
         )
         self.sql.execute("REPLACE INTO documents VALUES (?, ?)", (entry.id, document))
         return True
 
     def drop(self, id: int) -> None:
-        for entry in list(self.select("id = ?", id)):
-            self._drop_keywords(id, set(_keywords(entry)))
+        self._put_words(id, self._document(id), Entry(""))
         self.sql.execute("DELETE FROM photos WHERE id = ?", (id,))
         self.sql.execute("DELETE FROM documents WHERE id = ?", (id,))
 
@@ -85,22 +101,42 @@ class Cache(Database):
         row = self.sql.execute("SELECT document FROM documents WHERE id = ?", (id,)).fetchone()
         return str(row[0]) if row else ""
 
-    def _drop_keywords(self, id: int, words: set[str]) -> None:
-        self.sql.executemany("DELETE FROM keywords WHERE folded = ? AND id = ?", [(w, id) for w in words])
+    def _put_words(self, id: int, held: str, entry: Entry) -> None:
+        """`held` is the document that `entry` replaces. Only the rows that differ are written."""
+        before = documents.to_entry(id, documents.words_only(json.loads(held))) if held else Entry("")
+        old, new = _keywords(before), _keywords(entry)
+        gone = [(folded, id) for folded in old.keys() - new.keys()]
+        self.sql.executemany("DELETE FROM keywords WHERE folded = ? AND id = ?", gone)
+        changed = [(folded, id, *row) for folded, row in new.items() if old.get(folded) != row]
+        self.sql.executemany("REPLACE INTO keywords VALUES (?, ?, ?, ?, ?)", changed)
+        if (rejections := _rejections(entry)) != _rejections(before):
+            self.sql.execute("DELETE FROM rejections WHERE id = ?", (id,))
+            self.sql.executemany("INSERT INTO rejections VALUES (?, ?)", [(id, word) for word in rejections])
 
 
-def _keywords(entry: Entry) -> dict[str, tuple[float, str]]:
-    """What finds a photo: `Places|Paris` is found by either word."""
+def _keywords(entry: Entry) -> dict[str, tuple[float, str, bool]]:
+    """What finds a photo. `Places|Paris` is found by either word, and `pier,Lisbon` too."""
     if entry.state == "deleted":
         return {}
-    rows = {fold(word): (degree, word) for word, degree in entry.predicted.items()}
-    return rows | {fold(word): (OWNER_DEGREE, word) for keyword in entry.owner for word in keyword}
+    words = entry.keywords
+    rows = {fold(word.name): (word.degree, word.name, word.private) for word in words.predicted}
+    for word in (*words.unsure, *sorted(words.owner, key=lambda word: not word.private)):
+        degree = OWNER_DEGREE if word.status is Status.OWNER else UNSURE_DEGREE
+        rows |= {fold(text): (degree, text, word.private) for text in (*word.path, *listed_words(word.text))}
+    return rows
 
 
-def _mark(entry: Entry) -> str:
-    """Why a photo may need work though its file has not changed."""
+def _rejections(entry: Entry) -> set[str]:
+    """A word of which only the digest is known is found by that."""
+    words = entry.keywords.rejected
+    return {word.text if word.source is Source.DIGEST else fold(word.name or word.text) for word in words}
+
+
+def _work(entry: Entry) -> Work:
     if entry.state == "deleted":
-        return ""
+        return Work.NONE
     if entry.error:
-        return "unwritable" if entry.pending else "failed"
-    return "undone" if entry.undone else "foreign" if entry.foreign else "pending" if entry.pending else ""
+        return Work.UNWRITABLE if entry.pending else Work.FAILED
+    if not entry.pending:
+        return Work.NONE
+    return Work.CORRECTED if plan.lacks_a_correction(entry.keywords) else Work.PENDING

@@ -7,20 +7,25 @@ from pathlib import Path
 BUSY_SECONDS = 600  # a writer may be rebuilding the cache of a million photos
 
 
+class _Connection(threading.local):
+    """Each thread has its own."""
+
+    opened: sqlite3.Connection | None = None
+
+
 class Database:
     def __init__(self, path: Path) -> None:
         self.path = path
-        self._local = threading.local()
+        self._connection = _Connection()
 
     @property
     def sql(self) -> sqlite3.Connection:
         """This thread's connection."""
-        if not hasattr(self._local, "connection"):
+        if (connection := self._connection.opened) is None:
             connection = sqlite3.connect(self.path, timeout=BUSY_SECONDS)
             connection.execute("PRAGMA synchronous = NORMAL")
-            self._local.connection = connection
-        found: sqlite3.Connection = self._local.connection
-        return found
+            self._connection.opened = connection
+        return connection
 
     @property
     def format(self) -> int:
@@ -40,9 +45,9 @@ class Database:
             return False
 
     def close(self) -> None:
-        if hasattr(self._local, "connection"):
-            self._local.connection.close()
-            del self._local.connection
+        if connection := self._connection.opened:
+            connection.close()
+            self._connection.opened = None
 
     def delete(self) -> None:
         self.close()

@@ -1,10 +1,17 @@
 """What the index knows of one photo."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
-from typing import Any, Literal
+from collections.abc import Mapping
+from types import MappingProxyType
+from typing import Literal, NamedTuple
+
+from fuzzytagger.keywords import plan
+from fuzzytagger.keywords.photo_words import Mode, PhotoWords
+from fuzzytagger.keywords.spelling import identity
 
 State = Literal["present", "offline", "deleted"]
+
+# The branches of a keyword tree under which programs and people keep persons' names.
+PEOPLE = {"people", "persons", "faces", "who", "personen", "personnes", "personas", "gente", "persone"}
 
 
 def vector_key(fingerprint: str, orientation: int) -> str:
@@ -12,48 +19,41 @@ def vector_key(fingerprint: str, orientation: int) -> str:
     return f"{fingerprint}{orientation}"
 
 
-@dataclass(frozen=True)
-class Entry:
-    """One TinyDB document. Predicted words are vocabulary names; all others are spelled as in the file."""
-
+class Entry(NamedTuple):
     path: str
     id: int = 0  # 0 until it is stored
     state: State = "present"
     stamp: str = ""  # sizes and times of the photo and its sidecars when they were last read
+    inodes: tuple[str, ...] = ()  # of the file and its folder, which tell a move from a copy
+    time_shift: int = 0  # the seconds by which our writes have moved its modification time
     fingerprint: str = ""  # empty if the file has never been readable
     orientation: int = 1
     taken: str = ""  # 2023-06-14T09:30:00; the modification time if the photo has no date
-    error: str = ""  # why it could not be read or, if pending, written
+    faces: tuple[str, ...] = ()  # the names on faces
+    error: str = ""  # why it could not be read or, if it is pending, written
 
-    owner: Sequence[Sequence[str]] = ()  # the owner's keywords, each a path such as ["Places", "Paris"]
-    taught: Sequence[str] = ()  # those of them that were added or confirmed since we first saw the photo
-    people: Sequence[str] = ()  # those of them that name a person, and the names on faces
-    private: Sequence[str] = ()  # identities of those kept in a sidecar or catalogue, and out of the photo
-    rejected: Sequence[str] = ()
-    predicted: Mapping[str, float] = field(default_factory=dict)  # degrees, best first
-    suggested: Mapping[str, float] = field(default_factory=dict)  # by plugins; kept for rescoring
-    model: str = ""  # the version of all that chose `predicted`
+    keywords: PhotoWords = PhotoWords()
+    suggested: Mapping[str, float] = MappingProxyType({})  # by plugins; kept for rescoring
+    model: str = ""  # the version of all that chose the predictions
 
-    seen: Mapping[str, Sequence[str]] = field(default_factory=dict)  # what each field held, for the merge
-    written: Sequence[str] = ()  # our words that stand in the file
-    former: Sequence[str] = ()  # our words that once did
-    unheard: Sequence[str] = ()  # changes that darktable's catalogue may lack
-    pending: bool = False  # the file is behind the index
-    undone: bool = False
-    foreign: bool = False  # another library wrote its predictions
+    # Sidecars are known here by their sizes and modification times.
+    ignored_sidecars: tuple[str, ...] = ()  # they have this photo's name, but belong to another
+    left_sidecars: Mapping[str, str] = MappingProxyType({})  # by path: its own, which a move left behind
 
     @property
     def key(self) -> str:
         return vector_key(self.fingerprint, self.orientation)
 
     @property
-    def owner_words(self) -> list[str]:
-        return [keyword[-1] for keyword in self.owner]
+    def pending(self) -> bool:
+        """Whether its files are behind the index. After an edit of its pixels, our record must name those."""
+        words = self.keywords
+        records = (words.place(name).record for name in plan.written_places(words))
+        is_outdated = any(record and record.photo not in ("", self.fingerprint) for record in records)
+        return (is_outdated and words.mode is Mode.TAGGED) or plan.is_pending(words)
 
-    def document(self) -> dict[str, Any]:
-        """Without the id, which TinyDB keeps, and without defaults."""
-        return {
-            name: value
-            for name, value in vars(self).items()
-            if name != "id" and value and value != getattr(Entry, name, None)
-        }
+    @property
+    def people(self) -> list[str]:
+        """The names on faces, and the owner's keywords that name a person."""
+        paths = (word.path for word in self.keywords.owner)
+        return sorted({*self.faces, *(path[-1] for path in paths if PEOPLE & {*map(identity, path[:-1])})})

@@ -2,18 +2,19 @@
 
 from __future__ import annotations
 
+import functools
 import logging
 import os
 import sqlite3
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import replace
-from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from fuzzytagger.index import cache
 from fuzzytagger.index.entry import Entry
+from fuzzytagger.index.lookup import Lookup
+from fuzzytagger.keywords.lexicon import Lexicon
 
 if TYPE_CHECKING:
     from filelock import BaseFileLock
@@ -24,11 +25,16 @@ PAGE_SIZE = 256
 
 
 class Index:
-    """Any number of threads and processes may read. One at a time writes, inside `writing()`."""
+    """Any number of threads and processes may read. One at a time writes, inside `writing()`.
 
-    def __init__(self, folder: Path) -> None:
+    `lexicon` gives the vocabulary, which is needed only to migrate pages of the first format.
+    """
+
+    def __init__(self, folder: Path, lexicon: Callable[[], Lexicon]) -> None:
+        self._lexicon = lexicon
         self.folder = folder
         self.cache = cache.Cache(folder / "cache.sqlite")
+        self.find = Lookup(self.cache)
         self._pages = folder / "pages"
         self._changes: dict[int, dict[int, Entry | None]] = {}
         self._pages.mkdir(parents=True, exist_ok=True)
@@ -46,19 +52,6 @@ class Index:
     def by_ids(self, ids: Iterable[int]) -> list[Entry]:
         return [entry for id in ids for entry in self.cache.select("id = ?", id)]
 
-    def twins(self, fingerprint: str) -> Iterator[Entry]:
-        """The entries of one photo, at whatever paths and however it is turned."""
-        return self.cache.select("key > ? AND key < ?", fingerprint, fingerprint + "~")
-
-    def ids(self, condition: str = cache.FINDABLE, *values: object) -> list[int]:
-        """The ids of the cache's `photos` that meet a condition: by default, all that can be found."""
-        return [id for (id,) in self.cache.sql.execute(f"SELECT id FROM photos WHERE {condition}", values)]
-
-    def ids_at(self, path: Path) -> list[int]:
-        """The ids of the entries at a path or anywhere below it."""
-        condition = "folder = ? AND name = ? OR folder >= ? AND folder < ?"
-        return self.ids(condition, *cache.split(path), *cache.below(path))
-
     def pages_of(self, ids: Iterable[int], pages: int = 1) -> Iterator[list[int]]:
         """Ids in batches of whole pages, which are the cheapest to update."""
         batches: dict[int, list[int]] = {}
@@ -70,7 +63,7 @@ class Index:
     def writing(self) -> Iterator[None]:
         """Hold the lock. What is read inside is current, and what is put is saved at the end."""
         with self._lock:
-            if self._generation() != self.cache.sql.execute("SELECT token FROM generation").fetchone()[0]:
+            if self._generation() != self.find.generation():
                 self._catch_up()
             try:
                 with self.cache.sql:
@@ -82,7 +75,7 @@ class Index:
     def put(self, entry: Entry) -> Entry:
         if not entry.id:
             (last,) = self.cache.sql.execute("SELECT coalesce(max(id), 0) FROM photos").fetchone()
-            entry = replace(entry, id=last + 1)
+            entry = entry._replace(id=last + 1)
         if self.cache.put(entry):
             self._changes.setdefault(entry.id // PAGE_SIZE, {})[entry.id] = entry
         return entry
@@ -90,6 +83,10 @@ class Index:
     def drop(self, id: int) -> None:
         self.cache.drop(id)
         self._changes.setdefault(id // PAGE_SIZE, {})[id] = None
+
+    def reconnect(self) -> None:
+        """Have this thread open the cache anew, in case `repair` has replaced it in another process."""
+        self.cache.close()
 
     def repair(self) -> None:
         """Read every page again, whatever its stamp says, into a new cache if the old one is damaged."""
@@ -100,7 +97,7 @@ class Index:
                 self.cache.sql.execute("UPDATE pages SET stamp = ''")
             self._catch_up()
 
-    @cached_property
+    @functools.cached_property
     def _lock(self) -> BaseFileLock:
         from filelock import FileLock  # slow to import, and a search seldom needs it
 
@@ -156,7 +153,7 @@ class Index:
         """Copy into the cache each page that it has not seen."""
         from fuzzytagger.index import pages
 
-        stale = self._stale_pages()
+        stale, lexicon = self._stale_pages(), functools.cache(self._lexicon)
         if len(stale) > 100:
             log.info("Rebuilding the search cache of about %s photos", f"{len(stale) * PAGE_SIZE:,}")
         with self.cache.sql:
@@ -164,7 +161,7 @@ class Index:
                 try:
                     if not self._page(number).exists():
                         raise pages.DamagedPage
-                    entries = pages.read(self._page(number))
+                    entries = pages.read(self._page(number), lexicon)
                 except pages.DamagedPage:
                     entries = self._mend(number)
                 for gone in {entry.id for entry in self._cached(number)} - {entry.id for entry in entries}:
@@ -180,7 +177,7 @@ class Index:
 
         page, entries, fate = self._page(number), self._cached(number), "is missing"
         if page.exists():
-            entries = entries or pages.salvage(page)
+            entries = entries or pages.salvage(page, self._lexicon)
             fate = f"is damaged, and was set aside as {pages.set_aside(page, self.folder / 'damaged')}"
         pages.update(page, {entry.id: entry for entry in entries})
         log.warning(

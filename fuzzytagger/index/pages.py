@@ -4,7 +4,7 @@ import json
 import os
 import re
 import time
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -13,9 +13,14 @@ from tinydb.middlewares import CachingMiddleware
 from tinydb.table import Document
 
 from fuzzytagger import storage
+from fuzzytagger.index import documents, migration
 from fuzzytagger.index.entry import Entry
+from fuzzytagger.keywords.lexicon import Lexicon
 
-FORMAT = 1
+FORMAT = 2
+
+
+_MALFORMED = (ValueError, LookupError, TypeError, AttributeError)
 
 
 class DamagedPage(Exception):
@@ -35,20 +40,26 @@ class AtomicStorage(Storage):
             tables: dict[str, dict[str, Any]] = json.loads(self.path.read_bytes())
             storage.check_format(self.path, tables["format"]["1"]["version"], FORMAT)
             tables["photos"].keys()
-        except (ValueError, LookupError, TypeError, AttributeError) as error:
+        except _MALFORMED as error:
             raise DamagedPage from error
         return tables
 
     def write(self, data: dict[str, dict[str, Any]]) -> None:
+        data = data | {"format": {"1": {"version": FORMAT}}}
         storage.save(self.path, json.dumps(data, separators=(",", ":")).encode())
 
 
-def read(page: Path) -> list[Entry]:
+def read(page: Path, lexicon: Callable[[], Lexicon]) -> list[Entry]:
+    """A page of the first format is migrated and saved. `lexicon` is called only for that."""
     try:
         with TinyDB(page, storage=AtomicStorage) as database:
-            return [Entry(id=document.doc_id, **document) for document in database.table("photos")]
-    except (TypeError, ValueError) as error:
+            stored = database.table("photos").all()
+        entries = [_entry(document.doc_id, document, lexicon) for document in stored]
+    except _MALFORMED as error:
         raise DamagedPage from error
+    if any(map(migration.is_old, stored)):
+        update(page, {entry.id: entry for entry in entries})
+    return entries
 
 
 def update(page: Path, changes: Mapping[int, Entry | None]) -> None:
@@ -56,18 +67,22 @@ def update(page: Path, changes: Mapping[int, Entry | None]) -> None:
     database = TinyDB(page, storage=CachingMiddleware(AtomicStorage))  # type: ignore[no-untyped-call]
     photos = database.table("photos")
     photos.remove(doc_ids=[document.doc_id for document in photos if document.doc_id in changes])
-    photos.insert_multiple(Document(entry.document(), id) for id, entry in changes.items() if entry)
+    photos.insert_multiple(
+        Document(documents.from_entry(entry), id) for id, entry in changes.items() if entry
+    )
     database.close()  # which saves. After a Ctrl+C, `with` would save the removals without the insertions
 
 
-def salvage(page: Path) -> list[Entry]:
+def salvage(page: Path, lexicon: Callable[[], Lexicon]) -> list[Entry]:
     """The documents of a damaged page that are still whole."""
     text = page.read_text(encoding="ascii", errors="replace")
     entries = []
     for start in re.finditer(r'"(\d+)":(?=\{"path":)', text):
         try:
-            entries.append(Entry(id=int(start[1]), **json.JSONDecoder().raw_decode(text, start.end())[0]))
-        except (ValueError, TypeError):
+            entries.append(
+                _entry(int(start[1]), json.JSONDecoder().raw_decode(text, start.end())[0], lexicon)
+            )
+        except _MALFORMED:
             continue
     return entries
 
@@ -77,3 +92,11 @@ def set_aside(path: Path, folder: Path) -> Path:
     kept = folder / f"{path.stem}-{time.time_ns()}{path.suffix}"
     os.replace(path, kept)
     return kept
+
+
+def _entry(id: int, document: Mapping[str, Any], lexicon: Callable[[], Lexicon]) -> Entry:
+    return (
+        migration.migrated(id, document, lexicon())
+        if migration.is_old(document)
+        else documents.to_entry(id, document)
+    )

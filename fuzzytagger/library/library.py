@@ -1,4 +1,4 @@
-"""The `Library`: the Python interface, which the commands, the daemon and the page call too.
+"""The `Library`: the Python interface, and all that the commands, the daemon and the page call.
 
 Each operation imports its module when it is called, so that a search pays nothing for tagging.
 """
@@ -7,31 +7,36 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import closing
+from contextlib import closing, contextmanager
 from dataclasses import replace
-from functools import cached_property, partial
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
-from fuzzytagger.errors import PhotoError
+from fuzzytagger.errors import PhotoError, TaggerError
 from fuzzytagger.index.index import Index
+from fuzzytagger.library.models import Models
 from fuzzytagger.library.photo import Photo
-from fuzzytagger.model.vocabulary.vocabulary import Vocabulary
-from fuzzytagger.places import Places
+from fuzzytagger.places import Places, expand_home
 from fuzzytagger.settings import Settings
 
 if TYPE_CHECKING:
     from fuzzytagger.index.entry import Entry
+    from fuzzytagger.index.journal import Author, JournalEntry
+    from fuzzytagger.library.browsing import Browsing
+    from fuzzytagger.library.hosts.catalogue import Image, Reply
     from fuzzytagger.library.learn.explain import Explanation
     from fuzzytagger.library.learn.rescore import Rescored
-    from fuzzytagger.library.learn.retrain import Lesson
-    from fuzzytagger.library.plugins.registry import Plugins
+    from fuzzytagger.library.learn.retrain import Lesson, Training
+    from fuzzytagger.library.parts import Parts
     from fuzzytagger.library.predictor import Predictor
-    from fuzzytagger.library.register import Register
-    from fuzzytagger.library.report import Outcome, Report
-    from fuzzytagger.library.search.finder import Results
-    from fuzzytagger.library.tagging import Each
-    from fuzzytagger.model.interface import KeywordModel
+    from fuzzytagger.library.report import Each, Outcome, Report
+    from fuzzytagger.library.search.finder import Finder, Results
+    from fuzzytagger.library.summary import Summary
+    from fuzzytagger.library.sync.sync import Sync
+    from fuzzytagger.library.tagging import Tagging
+    from fuzzytagger.library.watching import Watching
+    from fuzzytagger.model.vocabulary.vocabulary import Vocabulary
     from fuzzytagger.vision.interface import Executor
 
 AnyPath = str | os.PathLike[str]
@@ -41,40 +46,45 @@ Paths = AnyPath | Iterable[AnyPath]
 class Library:
     """One owner's photos: their settings, index and trained models.
 
-    `home` is a folder for all three; by default they are those of the `tagger` command.
-    With `background`, photos are looked at with low priority. Threads may share a library.
+    `home` is a folder for all three; by default they are those of the `tagger` command. `author` is who the
+    journal says made its changes: "command", "page" or "daemon". A daemon looks at photos with low priority.
+    Threads may share a library.
     """
 
-    def __init__(self, home: AnyPath | None = None, *, background: bool = False) -> None:
-        self.places = Places.find(home)
-        self.settings = Settings.load(self.places.settings)
-        self._background = background
-        self._vocabulary: tuple[object, Vocabulary] | None = None
-        self._predictor: Predictor | None = None
+    def __init__(self, home: AnyPath | None = None, *, author: str = "command") -> None:
+        self._open(places := Places.find(home), Settings.load(places.settings), author)
+
+    # Tagging.
 
     def tag(
         self, paths: Paths, *, dry_run: bool = False, cluster: str | None = None, each: Each | None = None
     ) -> Report:
         """Tag photos and folders. `each` is called with every photo's outcome, the unchanged ones' too."""
-        from fuzzytagger.library.tagging import tag
+        with self._rehearsal(dry_run) as library:
+            if not cluster:
+                return library._tagging().tag(library._locate_all(paths), dry_run, each)
+            from fuzzytagger.vision.cluster import Cluster
 
-        if dry_run and not self.places.index.exists():
-            return self._rehearse(paths, cluster, each)
-        if not cluster:
-            return tag(self, self._locate_all(paths), self.pool, dry_run, each)
-        from fuzzytagger.vision.cluster import Cluster
+            with closing(Cluster(library.predictor().model.features, cluster)) as executor:
+                return library._tagging(executor).tag(library._locate_all(paths), dry_run, each)
 
-        with closing(Cluster(self.predictor().model.features, cluster)) as executor:
-            return tag(self, self._locate_all(paths), executor, dry_run, each)
+    def undo(self, paths: Paths, *, dry_run: bool = False, each: Each | None = None) -> Report:
+        """Take our keywords and our record out of photos and folders. The owner's keywords stay."""
+        with self._rehearsal(dry_run) as library:
+            return library._tagging().undo(library._locate_all(paths), self._author, dry_run, each)
 
-    def sync(self, paths: Iterable[Path], *, write: bool = True) -> Iterator[Outcome]:
-        """The daemon's step, for paths as `locate` gives them. A path with no file counts as deleted.
+    def sync(self, paths: Iterable[Path]) -> Iterator[Outcome]:
+        """Do for photos what the daemon would. Unlike `tag`, it writes none that is undone, held or shared."""
+        from fuzzytagger.library.gate import Access
+        from fuzzytagger.library.sync.request import Request
 
-        Unlike `tag`, it leaves alone photos that were undone and another library's predictions.
-        """
-        from fuzzytagger.library.sync import Sync
+        return self._sync().run(paths, Request(Access.UNATTENDED))
 
-        return Sync(self, self.pool, write=write).run(paths)
+    def photos_in(self, paths: Paths) -> Iterator[Path]:
+        """The photos that `tag` would look at."""
+        return self._tagging().photos_in(self._locate_all(paths))
+
+    # Finding.
 
     def search(
         self,
@@ -88,85 +98,125 @@ class Library:
 
         An empty query matches every photo, the newest first. A list is taken as a shell's arguments.
         """
-        from fuzzytagger.library.search.finder import Finder
+        if not (like or similar):
+            return self._finder().search(query, limit)
+        from fuzzytagger.library.search.similarity import Similarity
 
-        return Finder(self).search(query, like, self.locate(similar) if similar else None, limit)
+        example = self.locate(similar) if similar else None
+        return self._finder().search(
+            query, limit, Similarity(self.index, self.models, self._pool, like, example).rank
+        )
 
     def keywords(self) -> list[tuple[str, int]]:
         """Every keyword with its number of photos, the commonest first."""
-        from fuzzytagger.library.search.finder import Finder
+        return self._finder().counts()
 
-        return Finder(self).counts()
+    def words(self) -> list[str]:
+        """Every keyword, which is much quicker than counting their photos."""
+        return self._finder().words()
 
     def photo(self, path: AnyPath) -> Photo:
         """A photo's keywords, as the index has them."""
         return Photo.of(self.entry(path), self.vocabulary)
 
-    def add(self, word: str, paths: Paths) -> Report:
-        """Give photos a keyword, or confirm a predicted one."""
-        from fuzzytagger.library.corrections import add
-
-        return self._correct(add, word, paths)
-
-    def remove(self, word: str, paths: Paths) -> Report:
-        """Take a keyword from photos. It never returns to them."""
-        from fuzzytagger.library.corrections import remove
-
-        return self._correct(remove, word, paths)
-
-    def withdraw(self, word: str, paths: Paths) -> Report:
-        """Take back an `add` or a `remove`."""
-        from fuzzytagger.library.corrections import withdraw
-
-        return self._correct(withdraw, word, paths)
-
-    def undo(self, paths: Paths, *, each: Each | None = None) -> Report:
-        """Take our keywords and our record out of photos and folders. The owner's keywords stay."""
-        from fuzzytagger.library.tagging import undo
-
-        return undo(self, self._locate_all(paths), each)
-
-    def retrain(self, *, dry_run: bool = False) -> Lesson:
-        """Learn from the owner's keywords and corrections, and update the library."""
-        from fuzzytagger.library.learn.retrain import retrain
-
-        return retrain(self, dry_run=dry_run)
-
-    def rollback(self) -> Lesson:
-        """Go back to the model before the last `retrain`."""
-        from fuzzytagger.library.learn.retrain import rollback
-
-        return rollback(self)
-
-    def rescore(self, trial: KeywordModel | None = None) -> Rescored:
-        """Bring every photo up to the current model and vocabulary, decoding none."""
-        from fuzzytagger.library.learn.rescore import rescore
-
-        return rescore(self, trial)
-
     def explain(self, path: AnyPath, word: str | None = None) -> Explanation:
         """Why a photo has its keywords, or why it has or lacks one word."""
         from fuzzytagger.library.learn.explain import explain
 
-        return explain(self, self.locate(path), word)
+        return explain(self.index, self.entry(path), self.predictor(), word)
+
+    # Correcting and learning.
+
+    def add(self, word: str, paths: Paths) -> Report:
+        """Give photos a keyword, confirm a predicted one, or restore an unsure one."""
+        return self._correct("add", word, paths)
+
+    def remove(self, word: str, paths: Paths) -> Report:
+        """Take a keyword from photos. It never returns to them."""
+        return self._correct("remove", word, paths)
+
+    def withdraw(self, word: str, paths: Paths) -> Report:
+        """Take back an `add` or a `remove`."""
+        return self._correct("withdraw", word, paths)
+
+    def retrain(self, *, dry_run: bool = False) -> Lesson:
+        """Learn from the owner's keywords and corrections, and update the library."""
+        return self._training().retrain(dry_run)
+
+    def rollback(self) -> Lesson:
+        """Go back to the model before the last `retrain`."""
+        return self._training().rollback()
+
+    def corrections_since_training(self) -> int:
+        """How many words the owner has given, rejected or taken back since the last `retrain`."""
+        return self._training().new_corrections()
+
+    def rescore(self) -> Rescored:
+        """Bring every photo up to the current model and vocabulary, decoding none."""
+        from fuzzytagger.library.learn.rescore import rescore
+
+        return rescore(self._sync())
+
+    # The journal.
+
+    def log(self) -> list[JournalEntry]:
+        """Every correction, undo and retraining that the journal still holds, the newest first."""
+        return list(self._parts.journal.entries())
+
+    def changed_by(self, number: int, limit: int | None = None) -> list[Path]:
+        """The photos that an entry of the journal changed, by the paths that they had then."""
+        changes = self._parts.journal.changes(number, -1 if limit is None else limit)
+        return list(dict.fromkeys(Path(change.path) for change in changes))
+
+    def revert(self, number: int | None = None) -> Report:
+        """Take back an entry of the journal: by default, the last that has not been taken back."""
+        from fuzzytagger.library.reverting import entry_to_revert, revert
+
+        entry = entry_to_revert(self._parts.journal, number)
+        if entry.model is not None:
+            return self._training().revert(entry)
+        return revert(self._sync(), self._author, entry)
+
+    # Looking after the index.
 
     def forget(self, paths: Paths) -> int:
         """Drop photos and folders from the index, and return how many photos. No file is touched."""
         from fuzzytagger.library.repair import forget
 
-        return forget(self, self._locate_all(paths))
+        return forget(self.index, self._parts.journal, self._parts.register, self._locate_all(paths))
 
     def reindex(self, folders: Paths = (), *, each: Each | None = None) -> Report:
         """Rebuild a lost or damaged index from the photos: by default, from every folder tagged so far."""
-        from fuzzytagger.library.repair import reindex
+        from fuzzytagger.library.repair import mend
+        from fuzzytagger.library.report import Outcome, Tally
 
-        return reindex(self, self._locate_all(folders), each)
+        named, tally = self._locate_all(folders), Tally(each)
+        mend(self.index, self._parts.journal)
+        self.close()
+        for folder in named:
+            if not folder.is_dir():
+                tally.add(Outcome(folder, error="there is no such folder"))
+        self._parts.register.add(self.index, [f for f in (*named, *self.settings.folders) if f.is_dir()])
+        if not (roots := named or self._parts.register.folders):
+            raise TaggerError("No folder of photos is known. Name yours: tagger reindex FOLDER")
+        return self._tagging().read_again(roots, tally)
+
+    def summary(self) -> Summary:
+        """How many photos there are, and which of them wait for something."""
+        from fuzzytagger.library.summary import Summary
+
+        return Summary.of(self.index, writes=self.settings.write != "none")
+
+    def folders(self) -> dict[Path, bool]:
+        """Every folder that was tagged or is to be watched, and whether it is online."""
+        known = [*self._locate_all(self.settings.folders), *self._parts.register.folders]
+        return {folder: self._parts.presence.is_online(folder) for folder in dict.fromkeys(known)}
 
     def close(self) -> None:
         """Stop the workers and unload the model. The library can still be used, and loads them again."""
         if pool := vars(self).pop("pool", None):
             pool.close()
-        self._predictor = None
+        self.models.unload()
 
     def __enter__(self) -> Self:
         return self
@@ -174,49 +224,71 @@ class Library:
     def __exit__(self, *_: object) -> None:
         self.close()
 
+    # For the daemon, the review page and darktable.
+
+    def watching(self, folders: Paths = ()) -> Watching:
+        """Some folders, or else the settings', as a daemon needs them."""
+        from fuzzytagger.library.roots import roots_to_watch
+        from fuzzytagger.library.watching import Watching
+
+        parts, named = self._parts, self._locate_all(folders)
+        if not (wanted := named or self._locate_all(self.settings.folders)):
+            where = self.places.settings
+            raise TaggerError(f"Name a folder, as in `tagger watch ~/Pictures`, or set `folders` in {where}")
+        # The settings are read only once, so a slip must stop the daemon now. Loading a model takes time.
+        if not self.settings.has_default("model", "language"):
+            self.models.untrained()
+        roots = roots_to_watch(wanted, self.index, parts.register, parts.exclusions, typed=bool(named))
+        return Watching(roots, self.index, parts.presence, parts.gate, parts.exclusions, self._sync)
+
+    def model_version(self) -> str:
+        """It changes with anything that may change a photo's predictions."""
+        return self.predictor().version
+
+    def model_sources(self) -> object:
+        """It changes whenever `model_version` may have, and is far cheaper to poll."""
+        return self.models.sources()
+
+    @property
+    def capacity(self) -> int:
+        """How many photos to keep in flight so that no worker waits."""
+        return self.pool.capacity
+
+    @cached_property
+    def browsing(self) -> Browsing:
+        from fuzzytagger.library.browsing import Browsing
+        from fuzzytagger.library.pictures import Pictures
+
+        return Browsing(
+            self.index, self._parts.journal, self.models, Pictures(self.places.data / "thumbnails")
+        )
+
+    def exchange(
+        self, images: Iterable[Image], tag: bool, stopped: Callable[[], bool] = bool
+    ) -> Iterator[Reply]:
+        """Take in the edits in a host's catalogue, and say how its tags must change."""
+        from fuzzytagger.library.hosts.catalogue import exchange
+
+        return exchange(self._sync(), ((self.locate(image.path), image) for image in images), tag, stopped)
+
     # The parts that the operations share.
 
     @cached_property
     def index(self) -> Index:
-        return Index(self.places.index)
-
-    @cached_property
-    def register(self) -> Register:
-        from fuzzytagger.library.register import Register
-
-        return Register(self.places.data)
-
-    @cached_property
-    def plugins(self) -> Plugins:
-        from fuzzytagger.library.plugins.registry import Plugins
-
-        return Plugins()
+        return Index(self.places.index, lambda: self.vocabulary)
 
     @cached_property
     def pool(self) -> Executor:
         from fuzzytagger.vision.pool import Pool
 
-        return Pool(self.new_model().features, self.settings.workers, self._background)
+        return Pool(self.models.untrained().features, self.settings.workers, self._author_name == "daemon")
 
     @property
     def vocabulary(self) -> Vocabulary:
-        """Read again when the owner edits their files, so that a daemon needs no restart."""
-        own, languages = self.places.vocabulary, self.places.languages
-        stamps = [path.stat().st_mtime_ns for path in (own, *languages.glob("*.txt")) if path.exists()]
-        if not self._vocabulary or self._vocabulary[0] != stamps:
-            self._vocabulary = stamps, Vocabulary.load(own, self.settings.language, languages)
-        return self._vocabulary[1]
-
-    def new_model(self) -> KeywordModel:
-        """The model that the settings name, untrained."""
-        return self.plugins.model(self.settings, self.vocabulary)
+        return self.models.vocabulary
 
     def predictor(self) -> Predictor:
-        """The model in use, loaded again if it was retrained elsewhere or the vocabulary changed."""
-        from fuzzytagger.library.predictor import Predictor
-
-        self._predictor = current = Predictor.current(self, self._predictor)
-        return current
+        return self.models.predictor()
 
     def locate(self, path: AnyPath) -> Path:
         """The path that the index knows a photo or folder by.
@@ -224,7 +296,7 @@ class Library:
         Links to folders are followed. A link to a photo is followed only if the index has that photo, as it
         has for an album of links: otherwise we would write outside the folders that we were given.
         """
-        given = Path(path).expanduser()
+        given = Path(path) if os.path.lexists(path) else expand_home(path, str(path))
         real = Path(os.path.realpath(given))
         if os.path.islink(given) and not real.is_dir() and not self.index.get(real):
             return Path(os.path.realpath(given.parent), given.name)
@@ -239,28 +311,64 @@ class Library:
             raise PhotoError(Path(path), entry.error)
         return entry
 
-    def remember(self, folders: Iterable[Path]) -> None:
-        """Note folders of photos, for `reindex`."""
-        with self.index.writing():
-            self.register.keep([*self.register.folders, *folders])
+    def _open(self, places: Places, settings: Settings, author: str) -> None:
+        self.places, self.settings, self._author_name = places, settings, author
+        self.models = Models(places, settings, lambda: self.index)
+
+    @cached_property
+    def _parts(self) -> Parts:
+        from fuzzytagger.library.parts import Parts
+
+        return Parts.of(self.index, self.places, self.settings)
+
+    @property
+    def _author(self) -> Author:
+        from fuzzytagger.index.journal import Author
+
+        return Author(self._author_name)
+
+    def _pool(self) -> Executor:
+        return self.pool
+
+    def _sync(self, executor: Executor | None = None) -> Sync:
+        from fuzzytagger.library.sync.sync import Sync
+
+        parts = self._parts
+        shared = self.index, parts.journal, parts.register, parts.presence, parts.gate
+        return Sync(*shared, self.models, self.settings, (lambda: executor) if executor else self._pool)
+
+    def _tagging(self, executor: Executor | None = None) -> Tagging:
+        from fuzzytagger.library.tagging import Tagging
+
+        return Tagging(self._sync(executor), self._parts.exclusions)
+
+    def _training(self) -> Training:
+        from fuzzytagger.library.learn.retrain import Training
+
+        return Training(self._sync(), self._author)
+
+    def _finder(self) -> Finder:
+        from fuzzytagger.library.search.finder import Finder
+
+        return Finder(self.index, self.vocabulary)
+
+    def _correct(self, action: str, word: str, paths: Paths) -> Report:
+        from fuzzytagger.index.journal import Action
+        from fuzzytagger.library.correcting import correct
+
+        return correct(self._sync(), self._author, Action(action), word, self._locate_all(paths))
 
     def _locate_all(self, paths: Paths) -> list[Path]:
         return [self.locate(path) for path in ([paths] if isinstance(paths, str | os.PathLike) else paths)]
 
-    def _correct(
-        self, correction: Callable[[str, Vocabulary, Entry], Entry], word: str, paths: Paths
-    ) -> Report:
-        from fuzzytagger.library.tagging import correct
-        from fuzzytagger.metadata.write import check_keyword
-
-        check_keyword(word := word.strip())
-        return correct(self, self._locate_all(paths), partial(correction, word, self.vocabulary))
-
-    def _rehearse(self, paths: Paths, cluster: str | None, each: Each | None) -> Report:
-        """A dry run before there is an index, which must not make one."""
+    @contextmanager
+    def _rehearsal(self, dry_run: bool) -> Iterator[Library]:
+        """This library or, for a dry run before there is an index, one that leaves none behind."""
+        if not dry_run or self.places.index.exists():
+            yield self
+            return
         from tempfile import TemporaryDirectory
 
         with TemporaryDirectory(ignore_cleanup_errors=True) as folder, Library(folder) as scratch:
-            scratch.settings, scratch.places = self.settings, replace(self.places, data=Path(folder))
-            scratch.places.index.mkdir()
-            return scratch.tag(paths, dry_run=True, cluster=cluster, each=each)
+            scratch._open(replace(self.places, data=Path(folder)), self.settings, self._author_name)
+            yield scratch

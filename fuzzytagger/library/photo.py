@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
-if TYPE_CHECKING:
-    from fuzzytagger.index.entry import Entry
-    from fuzzytagger.model.vocabulary.vocabulary import Vocabulary
+from fuzzytagger.index.entry import Entry
+from fuzzytagger.keywords.lexicon import Lexicon
+from fuzzytagger.keywords.word import Source
 
 
 class PhotoKeyword(NamedTuple):
@@ -26,25 +26,49 @@ class Photo:
     taken: str
     offline: bool
     pending: bool  # its keywords are in the index, but not yet in the file
+    unsure: tuple[str, ...] = ()  # the owner's words that left the file, perhaps by accident
+
+    # What the review page needs besides.
+    id: int = field(default=0, compare=False)
+    picture: str = field(default="", compare=False)  # changes with its pixels
+    taught: tuple[str, ...] = field(default=(), compare=False)  # the owner's words that did not come with it
+    error: str = field(default="", compare=False)  # why it could not be written
 
     @classmethod
-    def of(cls, entry: Entry, vocabulary: Vocabulary) -> Photo:
-        keywords = [PhotoKeyword(path[-1], "owner", 1.0, tuple(path)) for path in entry.owner]
-        for name, degree in entry.predicted.items():
-            path = hierarchy(name, vocabulary)
-            keywords.append(PhotoKeyword(path[-1], "predicted", degree, path))
-        rejected = tuple(map(vocabulary.label, entry.rejected))
+    def of(cls, entry: Entry, lexicon: Lexicon) -> Photo:
+        words = entry.keywords
+        keywords = [PhotoKeyword(word.text, "owner", 1.0, word.path) for word in words.owner]
+        for word in words.predicted:
+            path = tuple(map(lexicon.label, lexicon.lineage(word.name)))
+            keywords.append(PhotoKeyword(path[-1], "predicted", word.degree, path))
+        rejected = sorted(
+            {word.name or word.text for word in words.rejected if word.source is not Source.DIGEST}
+        )
         return cls(
-            Path(entry.path), tuple(keywords), rejected, entry.taken, entry.state == "offline", entry.pending
+            Path(entry.path),
+            tuple(keywords),
+            tuple(map(lexicon.label, rejected)),
+            entry.taken,
+            entry.state == "offline",
+            entry.pending,
+            tuple(dict.fromkeys(word.text for word in words.unsure)),
+            entry.id,
+            entry.key,
+            tuple(word.text for word in words.owner if word.taught),
+            entry.error,
         )
 
     @property
     def words(self) -> list[str]:
-        return [keyword.word for keyword in self.keywords]
+        return list(dict.fromkeys(keyword.word for keyword in self.keywords))
 
     def as_json(self) -> dict[str, Any]:
-        return vars(self) | {"path": str(self.path), "keywords": [k._asdict() for k in self.keywords]}
-
-
-def hierarchy(name: str, vocabulary: Vocabulary) -> tuple[str, ...]:
-    return tuple(map(vocabulary.label, vocabulary.lineage(name)))
+        return {
+            "path": str(self.path),
+            "keywords": [keyword._asdict() for keyword in self.keywords],
+            "rejected": self.rejected,
+            "taken": self.taken,
+            "offline": self.offline,
+            "pending": self.pending,
+            "unsure": self.unsure,
+        }

@@ -2,29 +2,36 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
-from functools import cached_property
-from typing import TYPE_CHECKING
+from collections.abc import Callable, Collection, Iterable, Sequence
+from dataclasses import dataclass
+from functools import cache, cached_property
 
 import numpy as np
 import xxhash
 from numpy.typing import NDArray
 
+from fuzzytagger.index.entry import Entry
+from fuzzytagger.index.index import Index
 from fuzzytagger.index.vectors import Vectors
-from fuzzytagger.library import rejections
+from fuzzytagger.keywords import changes
+from fuzzytagger.keywords.lexicon import name_of
+from fuzzytagger.keywords.paths import Keyword, digest
+from fuzzytagger.keywords.photo_words import Mode, PhotoWords
+from fuzzytagger.keywords.spelling import identity
+from fuzzytagger.keywords.word import Source, Status, Word
 from fuzzytagger.model.choice import GIVEN, choose
+from fuzzytagger.model.interface import KeywordModel
 from fuzzytagger.model.store import ModelStore
+from fuzzytagger.model.vocabulary.vocabulary import Vocabulary
 from fuzzytagger.vision.regions import Regions
-from fuzzytagger.words import identity
-
-if TYPE_CHECKING:
-    from fuzzytagger.index.entry import Entry
-    from fuzzytagger.library.library import Library
-    from fuzzytagger.model.interface import KeywordModel
-    from fuzzytagger.model.vocabulary.vocabulary import Vocabulary
 
 Degrees = NDArray[np.float32]  # (photos, words)
+
+
+def version_of(model: KeywordModel, store: ModelStore, vocabulary: Vocabulary, plugins: str) -> str:
+    """It changes with anything that may change a photo's predictions."""
+    parts = (model.name, model.features.version, store.version(model), vocabulary.version)
+    return xxhash.xxh32_hexdigest(repr((parts, plugins)).encode())
 
 
 @dataclass(frozen=True)
@@ -33,65 +40,112 @@ class Predictor:
     vocabulary: Vocabulary
     vectors: Vectors
     version: str  # an entry with another one is out of date
+    untrained_words: frozenset[str]  # what the model knew before it learned from the owner
+    is_public: Callable[[str], bool]  # whether the owner has put a word into any photo itself
 
     @classmethod
-    def current(cls, library: Library, last: Predictor | None) -> Predictor:
-        """`last` itself, if it is still up to date."""
-        store, vocabulary, model = ModelStore(library.places.models), library.vocabulary, library.new_model()
-        parts = (model.name, model.features.version, store.version(model), vocabulary.version)
-        version = xxhash.xxh32_hexdigest(repr((parts, library.plugins.version)).encode())
-        if last and last.version == version:
-            return last
+    def load(
+        cls, model: KeywordModel, store: ModelStore, vocabulary: Vocabulary, index: Index, version: str
+    ) -> Predictor:
+        model.restore({})
+        untrained_words = frozenset(model.words)
         store.load(model)
-        return cls(model, vocabulary, Vectors.open(library.index, model.features.version), version)
+        vectors = Vectors.open(index, model.features.version)
+        return cls(model, vocabulary, vectors, version, untrained_words, index.find.is_public)
 
-    def stored(self, keys: Sequence[str]) -> Regions:
-        """The regions of one or more photos, by `Entry.key`. Each must be in `vectors`."""
-        return Regions(*self.vectors.read(keys))
+    def stored(self, keys: Sequence[str]) -> tuple[list[str], Regions]:
+        """Those of the keys whose vectors are stored and sound, and their regions."""
+        found, vectors, layouts = self.vectors.read(keys)
+        return found, Regions(vectors, layouts)
 
     def degrees(self, photos: Sequence[Regions]) -> Degrees:
         return self.model.degrees(Regions.stack(photos)) if photos else np.zeros((0, 0), np.float32)
 
+    def name(self, word: str) -> str:
+        return name_of(word, self.vocabulary)
+
     def predict(self, entries: Sequence[Entry], degrees: Degrees) -> list[Entry]:
         """The entries with the words that the model's degrees and the plugins give them."""
-        vocabulary = self.vocabulary
-        owned = [set(map(vocabulary.name, entry.owner_words)) for entry in entries]
-        rejected = [set(map(self._name, e.rejected)) - own for e, own in zip(entries, owned, strict=True)]
-        before = [{*map(self._name, e.predicted), *map(vocabulary.name, e.written)} for e in entries]
-        chosen = choose(degrees, self._names, vocabulary, before, rejected)
-        return [self._given(*row) for row in zip(entries, chosen, owned, rejected, strict=True)]
+        rejected = [self.rejected_names(entry) for entry in entries]
+        before = [self._given_before(entry.keywords) for entry in entries]
+        chosen = choose(degrees, self._names, self.vocabulary, before, rejected)
+        is_private = cache(lambda word: word in self._learned_words and not self.is_public(word))
+        return [self._with_words(*row, is_private) for row in zip(entries, chosen, rejected, strict=True)]
 
-    def _given(self, entry: Entry, words: dict[str, float], owned: set[str], rejected: set[str]) -> Entry:
-        vocabulary, spellings = self.vocabulary, self._spellings
+    def rejected_names(self, entry: Entry) -> set[str]:
+        """A word of which our record holds only a digest is known again by that."""
+        if not (rejected := entry.keywords.rejected):
+            return set()
+        names = {word.meaning(self.vocabulary) for word in rejected if word.source is not Source.DIGEST}
+        if digests := {word.text for word in rejected if word.source is Source.DIGEST}:
+            known = self._names_by_digest | self._by_digest(entry.suggested)
+            names |= {known[each] for each in digests & known.keys()}
+        return names - {word.meaning(self.vocabulary) for word in entry.keywords.owner}
+
+    def _given_before(self, words: PhotoWords) -> set[str]:
+        written = {leaf for place in words.places.values() for leaf in place.marked}
+        return {*(self.name(word.name) for word in words.predicted), *map(self.vocabulary.name, written)}
+
+    def _with_words(
+        self,
+        entry: Entry,
+        degrees: dict[str, float],
+        rejected: Collection[str],
+        is_private: Callable[[str], bool],
+    ) -> Entry:
+        vocabulary, spellings, words = self.vocabulary, self._spellings, entry.keywords
         for word, degree in entry.suggested.items():
-            name = self._name(word)
-            if name not in vocabulary.blocked and rejected.isdisjoint(vocabulary.lineage(name)):
-                words |= {member: max(degree, words.get(member, 0)) for member in vocabulary.lineage(name)}
-                spellings = self._private([word]) | spellings
-        if entry.foreign:  # the index follows the file
-            words = {
-                name: words.get(name, GIVEN) for name in {*map(vocabulary.name, entry.written)} - rejected
-            }
-            spellings = self._private(entry.written)
-        ranked = [] if entry.undone else sorted(words.items(), key=lambda item: (-item[1], item[0]))
-        predicted = {
-            spellings.get(name, name): round(degree, 3) for name, degree in ranked if name not in owned
-        }
-        behind = {identity(vocabulary.label(word)) for word in predicted} != set(map(identity, entry.written))
-        pending = (entry.pending or behind) and not entry.foreign
-        return replace(entry, predicted=predicted, model=self.version, pending=pending)
+            name = self.name(word)
+            if name not in vocabulary.blocked and not any(
+                each in rejected for each in vocabulary.lineage(name)
+            ):
+                degrees |= {each: max(degree, degrees.get(each, 0)) for each in vocabulary.lineage(name)}
+                spellings = self._outside_vocabulary([word]) | spellings
+        if words.mode is Mode.FOREIGN:  # the index follows the file
+            written = [
+                text for place in words.places.values() if place.record for text in place.record.predicted
+            ]
+            names = set(map(vocabulary.name, written)).difference(rejected)
+            degrees, spellings = {n: degrees.get(n, GIVEN) for n in names}, self._outside_vocabulary(written)
+        decided = [word for word in words.words if word.status in (Status.OWNER, Status.UNSURE)]
+        taken = {word.meaning(vocabulary) for word in decided}
+        ranked = [] if words.undone else sorted(degrees.items(), key=lambda item: (-item[1], item[0]))
+        given = [(spellings.get(name, name), degree) for name, degree in ranked if name not in taken]
+        predictions = [
+            Word(self._path(word), Status.PREDICTED, Source.MODEL, word, round(degree, 3), is_private(word))
+            for word, degree in given
+        ]
+        return entry._replace(keywords=changes.predict(words, predictions), model=self.version)
 
-    def _name(self, word: str) -> str:
-        return rejections.name_of(word, self.vocabulary)
+    def _outside_vocabulary(self, words: Iterable[str]) -> dict[str, str]:
+        """Such words are compared by name, but keep their spelling: `rex` is `Rex`."""
+        return {name: word for word in words if (name := self.name(word)) not in self.vocabulary}
 
-    def _private(self, words: Iterable[str]) -> dict[str, str]:
-        """Words outside the vocabulary are compared by name, but keep their spelling: `rex` is `Rex`."""
-        return {name: word for word in words if (name := self._name(word)) not in self.vocabulary}
+    def _by_digest(self, words: Iterable[str]) -> dict[str, str]:
+        spellings = ((text, word) for word in words for text in (word, self.vocabulary.label(word)))
+        return {digest(identity(text)): self.name(word) for text, word in spellings}
+
+    @cached_property
+    def columns(self) -> dict[str, int]:
+        """The column of each word's degrees, by its name."""
+        return {name: column for column, name in enumerate(self._names)}
+
+    @cached_property
+    def _path(self) -> Callable[[str], Keyword]:
+        return cache(lambda name: tuple(map(self.vocabulary.label, self.vocabulary.lineage(name))))
 
     @cached_property
     def _names(self) -> list[str]:
-        return [self._name(word) for word in self.model.words]
+        return [self.name(word) for word in self.model.words]
 
     @cached_property
     def _spellings(self) -> dict[str, str]:
-        return self._private(self.model.words)
+        return self._outside_vocabulary(self.model.words)
+
+    @cached_property
+    def _learned_words(self) -> set[str]:
+        return set(self._spellings.values()) - self.untrained_words
+
+    @cached_property
+    def _names_by_digest(self) -> dict[str, str]:
+        return self._by_digest(self.model.words)

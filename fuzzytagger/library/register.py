@@ -1,14 +1,19 @@
 """The library's id and its folders: what it takes to rebuild a lost index."""
 
-import json
-from collections.abc import Iterable
+from collections.abc import Callable, Collection, Iterable
 from pathlib import Path
 from typing import Any
 
 from fuzzytagger import storage
 from fuzzytagger.errors import TaggerError
+from fuzzytagger.index.index import Index
 
 FORMAT = 1
+
+
+def nearest_above(path: Path, folders: Iterable[Path]) -> Path | None:
+    """The innermost of the folders that hold a path."""
+    return max(set(path.parents).intersection(folders), key=lambda folder: len(folder.parts), default=None)
 
 
 class Register:
@@ -21,26 +26,30 @@ class Register:
 
     @property
     def folders(self) -> list[Path]:
-        """Every folder that has been tagged or watched."""
+        """Every folder that has been tagged or watched, but for those inside another."""
         return [Path(folder) for folder in self._read()["folders"]]
 
-    def keep(self, folders: Iterable[Path]) -> None:
-        """Save the id, and these as the folders. Call it with the index's lock held."""
-        wanted = set(folders)
-        tops = sorted(str(folder) for folder in wanted if wanted.isdisjoint(folder.parents))
-        document = self._read()
-        if document["folders"] != tops or not self._path.exists():
-            storage.save(self._path, json.dumps(document | {"folders": tops}, indent=1).encode())
+    def add(self, index: Index, folders: Collection[Path]) -> None:
+        self._change(index, lambda known: known.union(folders))
+
+    def remove(self, index: Index, paths: Collection[Path]) -> None:
+        """The folders at and below the paths."""
+        self._change(index, lambda known: {f for f in known if set(paths).isdisjoint([f, *f.parents])})
+
+    def _change(self, index: Index, change: Callable[[set[Path]], set[Path]]) -> None:
+        """The first change also saves the id."""
+        with index.writing():
+            document, wanted = self._read(), change(set(self.folders))
+            tops = sorted(str(folder) for folder in wanted if wanted.isdisjoint(folder.parents))
+            if document["folders"] != tops or not self._path.exists():
+                storage.save_document(self._path, FORMAT, document | {"folders": tops})
 
     def _read(self) -> dict[str, Any]:
         try:
-            document = json.loads(self._path.read_bytes())
-            storage.check_format(self._path, document["format"], FORMAT)
-            return {key: document[key] for key in ("format", "id", "folders")}
-        except FileNotFoundError:
-            return {"format": FORMAT, "id": self._first_id(), "folders": []}
-        except (ValueError, LookupError, TypeError):
-            raise TaggerError(f"{self._path}: the file is damaged; delete it, and it is made anew") from None
+            document = storage.read_document(self._path, FORMAT, id=str, folders=list)
+        except storage.DamagedDocument as error:
+            raise TaggerError(f"{error}; delete it, and it is made anew") from None
+        return document or {"id": self._first_id(), "folders": []}
 
     def _first_id(self) -> str:
         """A hash of the computer and the folder, so that a library that lost everything knows its photos."""

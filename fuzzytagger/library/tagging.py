@@ -1,140 +1,157 @@
 """Tagging and undoing: the sync step over the photos and folders that the owner names."""
 
-from __future__ import annotations
-
 import logging
 import os
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import replace
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import TYPE_CHECKING
 
-from fuzzytagger.index.index import Index
-from fuzzytagger.library import corrections
+from fuzzytagger.index.cache import Work
+from fuzzytagger.index.entry import Entry
+from fuzzytagger.index.journal import Action, Author
+from fuzzytagger.keywords import changes, plan
+from fuzzytagger.keywords.photo_words import Mode
+from fuzzytagger.library.gate import Access
 from fuzzytagger.library.photo import Photo
-from fuzzytagger.library.report import Outcome, Report
+from fuzzytagger.library.predictor import Predictor
+from fuzzytagger.library.report import Each, Outcome, Report, Tally
+from fuzzytagger.library.scan.exclusion import Exclusions
 from fuzzytagger.library.scan.listing import Tree
-from fuzzytagger.library.scan.offline import mark_offline
-from fuzzytagger.library.scan.scan import Sighting, survey
-from fuzzytagger.library.sync import Amend, Sync
+from fuzzytagger.library.scan.scan import FoundPhoto, Scan
+from fuzzytagger.library.sync.recorder import Heading, Recorder
+from fuzzytagger.library.sync.request import Request
+from fuzzytagger.library.sync.sync import Sync
 from fuzzytagger.metadata.names import PHOTO_SUFFIXES
-
-if TYPE_CHECKING:
-    from fuzzytagger.library.library import Library
-    from fuzzytagger.vision.interface import Executor
 
 log = logging.getLogger(__name__)
 
-Each = Callable[[Outcome], None]
 
+@dataclass(frozen=True)
+class Tagging:
+    sync: Sync
+    exclusions: Exclusions
 
-class Tally:
-    """Counts outcomes, and passes each on to the caller."""
+    def tag(self, paths: Sequence[Path], dry_run: bool, each: Each | None) -> Report:
+        tally, predictor, gone = Tally(each), self.sync.models.predictor(), set[Path]()
+        trees = {path: self._tree(path, among=paths) for path in paths if path.is_dir()}
 
-    def __init__(self, each: Each | None) -> None:
-        self.report, self.each = Report(), each
+        def due() -> Iterator[Path]:
+            for path in self._existing(paths, tally, dry_run):
+                if path in trees:
+                    scan = Scan(self.sync.index, trees[path], dry_run=dry_run)
+                    for found in scan.photos(unchanged=True):
+                        if not self._count_if_done(found, predictor, tally, in_full=each is not None):
+                            yield Path(found.path)
+                    gone.update(missing := self._finish(scan, dry_run))
+                    yield from missing
+                elif self._tree(path.parent).includes(path) and not self.exclusions.cover(path):
+                    yield path
+                else:  # a shell's `*` names excluded photos too
+                    log.info("%s: skipped, as it is hidden or excluded", path)
 
-    def add(self, outcome: Outcome) -> None:
-        self.report.count(outcome)
-        if self.each:
-            self.each(outcome)
+        if not dry_run:
+            self.sync.register.add(
+                self.sync.index, [path for path, tree in trees.items() if tree.is_wanted()]
+            )
+        request = Request(
+            Access.TAG, lambda entry: changes.resume(entry.keywords), None, list(trees), gone, dry_run
+        )
+        return tally.add_all(self.sync.run(due(), request))
 
-    def all(self, outcomes: Iterable[Outcome]) -> Report:
-        for outcome in outcomes:
-            self.add(outcome)
-        return self.report
+    def undo(self, paths: Sequence[Path], author: Author, dry_run: bool, each: Each | None) -> Report:
+        tally, index = Tally(each), self.sync.index
+        recorder = Recorder(self.sync.journal, author, Heading(Action.UNDO))
+        request = Request(
+            Access.CORRECTION,
+            lambda entry: changes.undo(entry.keywords),
+            recorder,
+            dry_run=dry_run,
+            decode=False,
+        )
+        named = list(self._existing(paths, tally, dry_run))
 
+        def photos() -> Iterator[Path]:
+            """The walk passes over photos that were excluded after they were tagged, and those that are offline."""
+            walked = set[str]()
+            for path in self.photos_in(named):
+                walked.add(str(path))
+                yield path
+            for ids in (ids for path in named for ids in index.pages_of(index.find.at_or_below(path))):
+                yield from (
+                    Path(e.path) for e in index.by_ids(ids) if e.path not in walked and _is_to_undo(e)
+                )
 
-def tag(
-    library: Library, paths: Sequence[Path], executor: Executor, dry_run: bool, each: Each | None
-) -> Report:
-    tally, version = Tally(each), library.predictor().version
-    at_rest = {"", "failed"} | ({"pending"} if library.settings.write == "none" else set())
+        for outcome in self.sync.run(photos(), request):
+            # A request that came to nothing is a failure, even if its cause was reported before.
+            entries = index.by_ids([outcome.photo.id] if outcome.photo and outcome.error else [])
+            is_done = any(not plan.holds_ours(entry.keywords) for entry in entries)
+            tally.add(replace(outcome, error="" if is_done else outcome.error, repeated=False))
+        return replace(tally.report, entry=recorder.number)
 
-    def skip(sighting: Sighting) -> bool:
-        known = sighting.known
-        if not (known and sighting.unchanged and known.mark in at_rest):
+    def read_again(self, roots: Sequence[Path], tally: Tally) -> Report:
+        """Take every photo in the folders into the index, whatever it has of them, and write none."""
+        gone = set[Path]()
+
+        def photos() -> Iterator[Path]:
+            for root in roots:
+                scan = Scan(self.sync.index, self._tree(root))
+                yield from (Path(found.path) for found in scan.photos(unchanged=True))
+                gone.update(missing := self._finish(scan, dry_run=False))
+                yield from missing
+
+        return tally.add_all(self.sync.run(photos(), Request(Access.READ_ONLY, roots=roots, seen_to_go=gone)))
+
+    def photos_in(self, paths: Iterable[Path]) -> Iterator[Path]:
+        for path in paths:
+            if path.is_dir():
+                for listing in self._tree(path).listings():
+                    yield from (Path(listing.folder, name) for name in sorted(listing.stamps))
+            else:
+                yield path
+
+    def _finish(self, scan: Scan, dry_run: bool) -> list[Path]:
+        """Say which folders a scan had to leave out, and return the photos that are gone."""
+        for complaint in scan.tree.complaints:
+            log.warning("%s", complaint)
+        return self.sync.presence.after_scan(scan, dry_run=dry_run).gone
+
+    def _tree(self, root: Path, among: Sequence[Path] = ()) -> Tree:
+        return Tree(root, self.exclusions.patterns_at(root, by_a_shell=len(among) > 1), self.sync.index)
+
+    def _count_if_done(self, found: FoundPhoto, predictor: Predictor, tally: Tally, in_full: bool) -> bool:
+        """Whether there is nothing to do for a photo. It is then counted, `in_full` with its keywords."""
+        known, index = found.known, self.sync.index
+        if not known or not found.unchanged:
             return False
-        if known.mark == "failed":
-            (entry,) = library.index.by_ids([known.id])
+        if known.work == Work.FAILED:
+            (entry,) = index.by_ids([known.id])
             tally.add(Outcome(Path(entry.path), error=entry.error, repeated=True))
-        elif known.model != version:
+            return True
+        is_behind = known.work == Work.UNWRITABLE or (known.work and not self.sync.gate.is_closed)
+        if is_behind or known.mode != Mode.TAGGED or known.model != predictor.version:
             return False
-        elif each:
-            (entry,) = library.index.by_ids([known.id])
-            tally.add(Outcome(Path(entry.path), Photo.of(entry, library.vocabulary)))
+        if in_full:
+            (entry,) = index.by_ids([known.id])
+            photo = Photo.of(entry._replace(state="present"), predictor.vocabulary)
+            tally.add(Outcome(Path(entry.path), photo))
         else:
             tally.report.photos += 1
         return True
 
-    def due() -> Iterator[Path]:
-        for path in _existing(library.index, paths, tally, dry_run):
-            if path.is_dir():
-                sightings = survey(library.index, path, library.settings.exclude, dry_run=dry_run)
-                yield from (Path(sighting.path) for sighting in sightings if not skip(sighting))
-            elif Tree(path.parent, library.settings.exclude).includes(path):
+    def _existing(self, paths: Sequence[Path], tally: Tally, dry_run: bool) -> Iterator[Path]:
+        """Folders and photos, each once. Other files, which a shell's `*` brings along, are passed over."""
+        folders = {path for path in paths if path.is_dir()}
+        for path in dict.fromkeys(paths):
+            if not os.path.exists(path):
+                tally.add(Outcome(path, error="there is no such file or folder"))
+                if not dry_run and not self.sync.index.get(path):
+                    self.sync.presence.note_missing_folder(path)
+            elif folders.isdisjoint(path.parents) and (
+                path in folders or path.suffix.lower() in PHOTO_SUFFIXES
+            ):
                 yield path
-            else:  # a shell's `*` names excluded photos too
-                log.info("%s: skipped, as it is hidden or excluded", path)
-
-    if not dry_run:
-        library.remember(path for path in paths if path.is_dir())
-    return tally.all(Sync(library, executor, dry_run=dry_run, amend=corrections.claim).run(due()))
 
 
-def undo(library: Library, paths: Sequence[Path], each: Each | None) -> Report:
-    index, tally = library.index, Tally(each)
-    sync = Sync(library, library.pool, amend=corrections.undo, offline=True, decode=False)
-    named = list(_existing(index, paths, tally))
-    tally.all(map(_afresh, sync.run(photos_in(library, named))))
-    # The walk passes over photos that were excluded after they were tagged, and those that are offline.
-    known = (index.by_ids(ids) for path in named for ids in index.pages_of(index.ids_at(path)))
-    left = (entry for entries in known for entry in entries if entry.written and not entry.undone)
-    outcomes = sync.run(Path(e.path) for e in left if e.state == "offline" or os.path.exists(e.path))
-    return tally.all(map(_afresh, outcomes))
-
-
-def correct(library: Library, paths: Sequence[Path], amend: Amend) -> Report:
-    """A photo that is offline takes the correction too, and its file does when it is back."""
-    tally = Tally(None)
-
-    def photos() -> Iterator[Path]:
-        for path in paths:
-            entry = library.index.get(path)
-            if path.is_dir():
-                tally.add(Outcome(path, error="this is a folder; name the photos in it"))
-            elif path.suffix.lower() not in PHOTO_SUFFIXES and path.exists():
-                tally.add(Outcome(path, error="this is not a photo"))
-            elif path.exists() or (entry and entry.state == "offline"):
-                yield path
-            else:
-                tally.add(Outcome(path, error="there is no such photo"))
-
-    outcomes = Sync(library, library.pool, amend=amend, offline=True).run(photos())
-    return tally.all(outcome if outcome.photo else _afresh(outcome) for outcome in outcomes)
-
-
-def photos_in(library: Library, paths: Iterable[Path]) -> Iterator[Path]:
-    for path in paths:
-        if path.is_dir():
-            for listing in Tree(path, library.settings.exclude, library.index).listings():
-                yield from (Path(listing.folder, name) for name in sorted(listing.stamps))
-        else:
-            yield path
-
-
-def _afresh(outcome: Outcome) -> Outcome:
-    """A request that came to nothing is a failure, even if its cause was reported before."""
-    return replace(outcome, repeated=False)
-
-
-def _existing(index: Index, paths: Sequence[Path], tally: Tally, dry_run: bool = False) -> Iterator[Path]:
-    """Folders and photos, each once. Other files, which a shell's `*` brings along, are passed over."""
-    folders = {path for path in paths if path.is_dir()}
-    for path in dict.fromkeys(paths):
-        if not os.path.exists(path):
-            tally.add(Outcome(path, error="there is no such file or folder"))
-            if not dry_run and not index.get(path):
-                mark_offline(index, index.ids_at(path))
-        elif folders.isdisjoint(path.parents) and (path in folders or path.suffix.lower() in PHOTO_SUFFIXES):
-            yield path
+def _is_to_undo(entry: Entry) -> bool:
+    is_there = entry.state == "offline" or (entry.state == "present" and os.path.exists(entry.path))
+    return is_there and (bool(entry.keywords.predicted) or plan.holds_ours(changes.undo(entry.keywords)))

@@ -13,7 +13,7 @@ from fuzzytagger.metadata.names import draft_name, mark
 from fuzzytagger.metadata.source import Unspliceable
 
 # Enough for FAT, whose times have steps of two seconds, and too little to change a photo's date.
-_STEP_NS = 2 * 10**9
+TIME_STEP = 2  # seconds
 
 
 class Changed(Exception):
@@ -41,8 +41,8 @@ class Draft:
         self.before = before
         self.path = target.with_name(draft_name())
 
-    def fill(self, chunks: Iterable[bytes], like: os.stat_result, keep_date: bool) -> None:
-        """Write the draft, with the owner and permissions of `like`."""
+    def fill(self, chunks: Iterable[bytes], like: os.stat_result, time_shift: int | None) -> None:
+        """Write the draft, with the owner and permissions of `like`, and its time moved by so many seconds."""
         self.path.touch(0o600, exist_ok=False)
         try:
             if self.before:
@@ -57,8 +57,10 @@ class Draft:
             system.start_syncing(file.fileno())  # the disk works while the draft is being checked
         self._take_permissions(like)
         try:
-            if keep_date:  # only now: on a network share, closing a written file may set its time
-                os.utime(self.path, ns=(like.st_atime_ns, like.st_mtime_ns + _STEP_NS))
+            if (
+                time_shift is not None
+            ):  # only now: on a network share, closing a written file may set its time
+                os.utime(self.path, ns=(like.st_atime_ns, like.st_mtime_ns + time_shift * 10**9))
         except PermissionError as error:
             raise Unspliceable("replacing it would lose its date") from error
 

@@ -5,15 +5,15 @@ from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass
 
 from fuzzytagger.errors import TaggerError
-from fuzzytagger.metadata.keywords import Edit, Keyword
-from fuzzytagger.metadata.names import ROOT
-from fuzzytagger.words import identity
+from fuzzytagger.keywords import contents
+from fuzzytagger.keywords.edit import Edit
+from fuzzytagger.keywords.paths import ROOT, ROOT_KEY, Keyword, key_of, leaf_of, stands_for
+from fuzzytagger.keywords.spelling import identity
 
 MAX_KEYWORD = 256  # characters
 
 _NOT_TEXT = re.compile("[\0-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
 _UNDER_ROOT = re.compile(f"{ROOT}([|/])", re.IGNORECASE)
-_ROOT = identity(ROOT)
 
 
 @dataclass(frozen=True)
@@ -27,8 +27,9 @@ class Kind:
         if ours := _UNDER_ROOT.match(text):  # some programs copy whole paths into other fields
             separator = ours[1]
         elif separator == "/" and text in flat:
-            return (text,)
-        return tuple(part for each in text.split(separator) if (part := each.strip())) or (text,)
+            separator = "|"
+        levels = text.replace(separator, "|").split("|")
+        return tuple(level for each in levels if (level := each.strip())) or (text,)
 
     def spell(self, keyword: Keyword) -> str | None:
         """A keyword as this field holds it, or None if it would not read back the same."""
@@ -38,8 +39,8 @@ class Kind:
         return text if fits else None
 
 
-SUBJECT = Kind("dc:subject")
-HIERARCHY = Kind("lr:hierarchicalSubject", "|")
+SUBJECT = Kind(contents.SUBJECT)
+HIERARCHY = Kind(contents.TREE, "|")
 XMP_KINDS = (
     SUBJECT,
     HIERARCHY,
@@ -48,8 +49,8 @@ XMP_KINDS = (
     Kind("MicrosoftPhoto:LastKeywordIPTC", "/"),
     Kind("mediapro:CatalogSets", "|"),
 )
-IPTC = Kind("iptc")
-XP = Kind("xp")
+IPTC = Kind(contents.IPTC)
+XP = Kind(contents.XP)
 KINDS = (*XMP_KINDS, IPTC, XP)
 
 
@@ -77,59 +78,72 @@ def check_keyword(word: str) -> None:
 
 
 def is_ours(keyword: Keyword) -> bool:
-    return identity(keyword[0]) == _ROOT
+    return identity(keyword[0]) == ROOT_KEY
+
+
+def leaves(keyword: Keyword, edit: Edit) -> bool:
+    """Whether an edit takes out a keyword that stands outside our root."""
+    key = key_of(keyword)
+    return leaf_of(key) in edit.remove and not any(stands_for(key, key_of(kept)) for kept in edit.keep)
 
 
 def edited(
-    kind: Kind, entries: Sequence[tuple[str, Keyword]], edit: Edit, holds: Callable[[str], object]
+    kind: Kind, entries: Sequence[tuple[str, Keyword]], edit: Edit, can_hold: Callable[[str], object]
 ) -> list[str]:
     """A field's texts after an edit: those that stay, as and where they stood, and then the new ones.
 
     `entries` pairs each text with its keyword. A field with none is being created.
     """
     ours = [(ROOT, *path) if kind.separator else path[-1:] for path in edit.ours]
-    our_keys = set(map(_key, ours))
-    leaving = edit.remove - {identity(word) for word in edit.add}
+    our_keys = set(map(key_of, ours))
+    texts: list[str] = []
+    held: set[str] = set()
 
     def stays(keyword: Keyword) -> bool:
-        if _key(keyword) in our_keys:
+        if key_of(keyword) in our_keys:
             return True
         if is_ours(keyword):
             # darktable and Lightroom list the root as a flat keyword, and would only put it back.
             return len(keyword) == 1 and bool(edit.ours)
-        return identity(keyword[-1]) not in leaving
-
-    kept = [(text, keyword) for text, keyword in entries if stays(keyword)]
-    texts = [text for text, _ in kept]
-    held = {_key(keyword) for _, keyword in kept}
+        return not leaves(keyword, edit)
 
     def add(keywords: Iterable[Keyword]) -> None:
         for keyword in keywords:
-            key = _key(keyword if kind.separator else keyword[-1:])
-            if key not in held and (text := kind.spell(keyword)) and holds(text):
+            key = key_of(keyword if kind.separator else keyword[-1:])
+            if key not in held and (text := kind.spell(keyword)) and can_hold(text):
                 texts.append(text)
                 held.add(key)
 
+    parted: list[Keyword] = []  # the words that stay of a joined text that loses one
+    for text, keyword in entries:
+        meant: list[Keyword] = [(word,) for word in edit.meanings.get(key_of(keyword), ())] or [keyword]
+        if all(map(stays, meant)):
+            texts.append(text)
+            held.update(map(key_of, meant))
+        else:
+            parted += filter(stays, meant)
+    add(parted)
     if not entries:
-        seeds = [keyword for keyword in edit.keep if not is_ours(keyword) and stays(keyword)]
-        # A word that stands in a path is not listed again by itself.
-        nested = {part for keyword in seeds if len(keyword) > 1 and kind.separator for part in _key(keyword)}
-        add(keyword for keyword in seeds if len(keyword) > 1 or identity(keyword[0]) not in nested)
-    leaves = {key[-1] for key in held if key[0] != _ROOT}
-    for word in edit.add:
-        if identity(word) not in leaves:
-            paths = [each for each in edit.keep if len(each) > 1 and identity(each[-1]) == identity(word)]
-            add([each for each in paths if not is_ours(each) and kind.spell(each)] or [(word,)])
+        add(_starting_keywords(kind, edit))
+    for word in map(identity, edit.add):
+        if word not in held:
+            paths = [path for path in edit.keep if identity(path[-1]) == word]
+            fitting = [path for path in paths if kind.spell(path)]
+            is_held = any(leaf_of(key) == word and not key.startswith(f"{ROOT_KEY}|") for key in held)
+            if not is_held or (kind.separator and len(fitting) > 1):
+                add(fitting or [path[-1:] for path in paths])
     add(ours)
     return texts
 
 
 def covered(keywords: Iterable[Keyword], others: Iterable[Keyword]) -> bool:
     """Whether `others` says everything that `keywords` does."""
-    keys = set(map(_key, others))
-    keys |= {(part,) for key in keys for part in key}
-    return keys.issuperset(map(_key, keywords))
+    keys = set(map(key_of, others))
+    keys |= {level for key in keys for level in key.split("|")}
+    return keys.issuperset(map(key_of, keywords))
 
 
-def _key(keyword: Keyword) -> Keyword:
-    return tuple(map(identity, keyword))
+def _starting_keywords(kind: Kind, edit: Edit) -> list[Keyword]:
+    """The owner's keywords for a field that we create. A word in a path is not listed again by itself."""
+    levels = {identity(level) for path in edit.keep if len(path) > 1 and kind.separator for level in path}
+    return [path for path in edit.keep if not is_ours(path) and key_of(path) not in levels]

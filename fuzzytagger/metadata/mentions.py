@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 from piexif import ExifIFD, ImageIFD
 
+from fuzzytagger.keywords.spelling import identity
 from fuzzytagger.metadata import exif, iptc
 from fuzzytagger.metadata.photo import locate, opened
 from fuzzytagger.metadata.place import Place
-from fuzzytagger.words import identity
 
 
 class _TextFields(NamedTuple):

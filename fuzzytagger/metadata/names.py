@@ -1,6 +1,6 @@
 """What a file's name says: is it a photo, which sidecars are its own, has it changed.
 
-A scan runs this on every file of a library, so it imports the standard library alone.
+A scan runs this on every file of a library, so it imports nothing that is slow to load.
 """
 
 import os
@@ -8,13 +8,7 @@ import re
 from collections.abc import Container
 from pathlib import Path
 
-# In the hierarchical fields our keywords stand under this one.
-ROOT = "Auto tags"
-
-# The places that hold keywords. They name no file, so that a renamed photo keeps them.
-FILE = "file"
-LONG_SIDECAR = "photo.ext.xmp"
-SHORT_SIDECAR = "photo.xmp"
+from fuzzytagger.keywords.contents import LONG_SIDECAR, SHORT_SIDECAR
 
 RAW_SUFFIXES = (
     *(".3fr", ".arw", ".cr2", ".cr3", ".crw", ".dcr", ".erf", ".fff", ".iiq", ".kdc", ".mef", ".mos"),
@@ -57,6 +51,16 @@ def sidecar_names(name: str, siblings: Container[str]) -> list[str]:
     return list(sidecars(name, siblings).values())
 
 
+def possible_sidecars(name: str) -> list[str]:
+    """Every name that a sidecar of this photo may have, whatever else is in its folder."""
+    return [stem + suffix for stem in (name, name.rpartition(".")[0]) for suffix in (".xmp", ".XMP")]
+
+
+def outranks(name: str, other: str) -> bool:
+    """Whether, of two photos with one stem, the first has the better claim to `photo.xmp`."""
+    return not _owns_stem(other, {name})
+
+
 def new_sidecar(name: str, siblings: Container[str], style: str) -> tuple[str, str]:
     """The place and name for a photo's first sidecar. It never takes the one of a pair's other half."""
     if style == SHORT_SIDECAR and _owns_stem(name, siblings):
@@ -73,6 +77,11 @@ def stamp(path: Path, siblings: Container[str] | None = None) -> str:
 def mark(status: os.stat_result) -> str:
     """One file's part of a stamp. Some editors keep size and modification time, but none the change time."""
     return f"{status.st_size:x}.{status.st_mtime_ns:x}.{status.st_ctime_ns:x}"
+
+
+def without_change_times(stamp: str) -> str:
+    """The sizes and modification times in a stamp, which a move or a new mode leaves as they are."""
+    return " ".join([part.rpartition(".")[0] for part in stamp.split()])
 
 
 def draft_name() -> str:

@@ -3,50 +3,65 @@
 import os
 import re
 import stat
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
 
 from fuzzytagger.errors import PhotoError, cause_of
-from fuzzytagger.metadata.keywords import Field, Keyword, Record
-from fuzzytagger.metadata.names import FILE, OnDisk, mark, sidecars
+from fuzzytagger.keywords.contents import FILE, LONG_SIDECAR, SHORT_SIDECAR, Contents
+from fuzzytagger.metadata.names import OnDisk, mark, sidecars
 from fuzzytagger.metadata.place import Place
 from fuzzytagger.metadata.source import Damaged, PastLimit, Source
-
-__all__ = ["Field", "Keyword", "PhotoFile", "Record", "describe", "locate", "opened", "read"]
 
 _DATE = re.compile(r"(\d{4})[-:/]?(\d\d)[-:/]?(\d\d)(?:[T ](\d\d):?(\d\d)(?::?(\d\d))?)?")
 _FIRST_PHOTO = 1826  # an earlier year stands for "unknown"
 _TAKEN = ("exif:DateTimeOriginal", "photoshop:DateCreated")
 
 
-@dataclass(frozen=True)
-class PhotoFile:
+@dataclass(frozen=True, kw_only=True)
+class PhotoFile(Contents):
     path: Path
-    stamp: str
+    marks: Mapping[str, str]  # each place's part of the stamp, those of ignored sidecars too
+    inode: int
     fingerprint: str  # of the image data, so no metadata edit changes it
     orientation: int
     taken: str | None  # "2023-06-14T09:30:00", local time as the camera wrote it
-    fields: tuple[Field, ...]  # those that hold any keyword
-    records: Mapping[str, Record]  # by place
-    places: tuple[str, ...]  # the file, and each sidecar that exists
+    shot: str | None  # the same, from the photo itself whatever its sidecars say
     people: frozenset[str]  # the names on faces
+    sidecar_suffix: str = ""  # of the photo that `photo.xmp` says it was made for, as Lightroom's do
     trailing: int | None = None  # the bytes after the image, which spares a write the search for its end
-    darktable: bool = False  # darktable keeps its edits in the sidecar, and rewrites the keywords there
+    obstacle: str = field(
+        default="", compare=False
+    )  # why the write that made it left erased words in the photo
+
+    @property
+    def stamp(self) -> str:
+        return " ".join(self.marks.values())
+
+    @property
+    def ignored(self) -> frozenset[str]:
+        """The places whose sidecars have this photo's name, but belong to another."""
+        return frozenset(self.marks.keys() - self.signatures.keys())
 
 
-def read(path: Path) -> PhotoFile:
+def read(path: Path, ignoring: Collection[str] = ()) -> PhotoFile:
     """Raises PhotoError for a file that is no whole photo, and FileNotFoundError for one that is gone."""
-    places, statuses, fingerprint = [], [], ""
+    places, statuses, fingerprint = [], {}, ""
     for name, file in locate(path).items():
-        with opened(path, name, file) as (place, status):
-            places.append(place)
-            statuses.append(status)
+        with opened(path, name, file) as (place, statuses[name]):
+            if name not in ignoring:
+                places.append(place)
             if name == FILE:
                 fingerprint = place.container.source.digest(place.container.image)
     return describe(places, statuses, fingerprint)
+
+
+def is_only_ours(sidecar: Path) -> bool:
+    """Whether we made a sidecar, and no other program has written to it."""
+    with opened(sidecar, LONG_SIDECAR, sidecar) as (place, _):
+        return place.is_only_ours
 
 
 def locate(path: Path) -> dict[str, Path]:
@@ -74,21 +89,31 @@ def opened(
         raise PhotoError(photo, cause_of(error)) from error
 
 
-def describe(places: Sequence[Place], statuses: Sequence[os.stat_result], fingerprint: str) -> PhotoFile:
+def describe(places: Sequence[Place], statuses: Mapping[str, os.stat_result], fingerprint: str) -> PhotoFile:
     """The first place is the photo itself."""
+    short = (packet for place in places if place.name == SHORT_SIDECAR for packet in place.packets)
+    suffixes = (packet.text("photoshop:SidecarForExtension") for packet in short)
     return PhotoFile(
         path=places[0].path,
-        stamp=" ".join(map(mark, statuses)),
+        marks={
+            name: mark(statuses[name]) for name in (FILE, LONG_SIDECAR, SHORT_SIDECAR) if name in statuses
+        },
+        inode=statuses[FILE].st_ino,
         fingerprint=fingerprint,
         orientation=_orientation(places[0]),
         taken=next(filter(None, map(_date, _dates(places))), None),
-        fields=tuple(field for place in places for field in place.fields),
+        shot=next(filter(None, map(_date, _dates(places[:1]))), None),
+        fields=tuple(each for place in places for each in place.fields),
         records={place.name: place.record for place in places if place.record},
-        places=tuple(place.name for place in places),
+        signatures={place.name: place.signature for place in places},
         people=frozenset(name for place in places for name in _people(place) if name),
+        sidecar_suffix="".join(f".{suffix.lower()}" for suffix in suffixes if suffix),
         trailing=places[0].container.trailing,
         darktable=any(
-            packet.text("darktable:xmp_version") for place in places[1:] for packet in place.packets
+            packet.text("darktable:xmp_version")
+            for place in places
+            if place.name == LONG_SIDECAR
+            for packet in place.packets
         ),
     )
 

@@ -5,19 +5,22 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from fuzzytagger.metadata import exif, fields, iptc, record, xmp
+import xxhash
+
+from fuzzytagger.keywords.contents import FILE, Field, Record, Signature
+from fuzzytagger.keywords.edit import Edit
+from fuzzytagger.keywords.paths import Keyword
+from fuzzytagger.keywords.spelling import identity
+from fuzzytagger.metadata import categories, exif, fields, iptc, record, xmp
 from fuzzytagger.metadata.fields import HIERARCHY, IPTC, KINDS, SUBJECT, XMP_KINDS, XP, Kind
 from fuzzytagger.metadata.formats import detect, raw, tiff
 from fuzzytagger.metadata.formats.container import Blocks, Sidecar
-from fuzzytagger.metadata.keywords import Edit, Field, Keyword
-from fuzzytagger.metadata.markup import Document
-from fuzzytagger.metadata.names import FILE, RAW_SUFFIXES, ROOT
+from fuzzytagger.metadata.names import RAW_SUFFIXES
 from fuzzytagger.metadata.source import Damaged, Piece, Source, Unspliceable
-from fuzzytagger.words import identity
 
 _PACKET = "xmp"
-_CATEGORIES = "acdsee:categories"
-_OUR_CATEGORY = re.compile(f'<Category Assigned="[01]">{ROOT}<')
+_TOOLKIT = re.compile(rb"""\bx:x[ma]ptk=["']([^"']*)""")
+_VERSION_NUMBERS = re.compile(r" *\d[\w.,/:]*")
 
 Texts = Mapping[Kind, Sequence[str]]
 
@@ -60,9 +63,23 @@ class Place:
 
     @property
     def fields(self) -> list[Field]:
-        return [
-            Field(self.name, kind.name, bool(kind.separator), (*self.keywords(kind),)) for kind in self.texts
-        ]
+        return [Field(self.name, kind.name, (*self.keywords(kind),)) for kind in self.texts]
+
+    @property
+    def signature(self) -> Signature:
+        """The toolkit is named without its version, since an upgrade makes no other program of it."""
+        if not (data := b"".join(packet.data for packet in self.packets)):
+            return Signature()
+        toolkit = found[1][:80].decode(errors="replace") if (found := _TOOLKIT.search(data)) else ""
+        return Signature(_VERSION_NUMBERS.sub("", toolkit), xxhash.xxh32_hexdigest(data))
+
+    @property
+    def is_only_ours(self) -> bool:
+        """Whether it is a sidecar that we made, and that no other program has written to."""
+        names = {
+            name for packet in self.packets for name in packet.names if not name.startswith(record.PREFIX)
+        }
+        return bool(self.record) and names <= {SUBJECT.name, HIERARCHY.name} and not self.signature.program
 
     @property
     def holds_ours(self) -> bool:
@@ -85,11 +102,11 @@ class Place:
         result = {}
         for kind in (kind for kind in KINDS if kind in kinds):
 
-            def holds(text: str, kind: Kind = kind) -> bool:
+            def can_hold(text: str, kind: Kind = kind) -> bool:
                 return kind.name not in full and (kind is not IPTC or self.iptc.encode(text) is not None)
 
             entries = list(zip(self.texts.get(kind, ()), self.keywords(kind), strict=True))
-            if texts := fields.edited(kind, entries, edit, holds):
+            if texts := fields.edited(kind, entries, edit, can_hold):
                 result[kind] = texts
         return result
 
@@ -100,7 +117,7 @@ class Place:
             wanted = self.edited(edit, full) if texts is None else texts
             try:
                 blocks = self._blocks(wanted, self._share_of(edit))
-                if blocks == self.container.blocks:
+                if blocks == self.container.blocks and not self.container.holds_superseded(blocks.erased):
                     return None
                 if self.refusal:
                     raise Unspliceable(self.refusal)
@@ -137,7 +154,7 @@ class Place:
             return None
 
     def _blocks(self, texts: Texts, edit: Edit) -> Blocks:
-        blocks = self.container.blocks
+        blocks = replace(self.container.blocks, erased=edit.erased)
         if texts.get(XP) != self.texts.get(XP):
             blocks = replace(blocks, xp=exif.with_keywords(blocks.xp, texts.get(XP, ())))
         if texts.get(IPTC) != self.texts.get(IPTC):
@@ -153,9 +170,14 @@ class Place:
             )
         values: dict[str, xmp.Value] = {kind.name: texts.get(kind, ()) for kind in XMP_KINDS}
         if self.record or not edit.is_silent or edit.record is None:
-            values |= record.values(edit.record, created)
-        if edit.is_undo:
-            values[_CATEGORIES] = _without_our_category(packet.text(_CATEGORIES))
+            values |= self._record_values(edit.record, texts, created)
+
+        def is_unwanted(category: Keyword) -> bool:
+            if fields.is_ours(category):
+                return edit.is_undo or identity(category[-1]) in edit.erased
+            return identity(category[-1]) in edit.erased
+
+        values[categories.PROPERTY] = categories.without(packet.text(categories.PROPERTY), is_unwanted)
         data = packet.with_values(values)
         if data == packet.data:
             return blocks
@@ -163,20 +185,10 @@ class Place:
             return replace(blocks, xmp=None)
         return replace(blocks, xmp=data)
 
-
-def _without_our_category(categories: str) -> str:
-    """digiKam copies every keyword into ACDSee's XML, and reads that when the other fields are gone."""
-    if not _OUR_CATEGORY.search(categories):
-        return categories
-    data = categories.encode()
-    try:
-        document = Document(data)
-    except Damaged:
-        return categories
-    children = document.root.children
-    ours = [
-        child for child in children if _OUR_CATEGORY.match(data[child.start :][:64].decode(errors="replace"))
-    ]
-    for child in ours:
-        document.remove(child)
-    return document.edited().decode() if len(ours) < len(children) else ""
+    def _record_values(
+        self, new: Record | None, texts: Texts, created: Mapping[str, int]
+    ) -> dict[str, xmp.Value]:
+        new = new and new._replace(fields=tuple(kind.name for kind in texts))
+        if new and self.record and created == self.created and record.says_the_same(self.record, new):
+            return {}
+        return record.values(new, created)

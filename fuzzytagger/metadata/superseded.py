@@ -9,12 +9,11 @@ from contextlib import suppress
 
 from piexif import ExifIFD, ImageIFD
 
-from fuzzytagger.metadata import categories, exif, fields, ifd, iptc, xmp
+from fuzzytagger.keywords.spelling import identity
+from fuzzytagger.metadata import categories, exif, fields, ifd, iptc, record, xmp
 from fuzzytagger.metadata.source import Damaged, Piece, Source, check_count
-from fuzzytagger.words import identity
 
 _POINTERS = (ImageIFD.ExifTag, ImageIFD.GPSTag, ExifIFD.InteroperabilityTag, ImageIFD.SubIFDs)
-_RECORD_PREFIX = "fuzzytagger:"
 _MAX_OLD_VALUES = 2048
 
 # The name of a field, and the identities of the words that one of its keywords spells.
@@ -115,9 +114,9 @@ def _xmp_keywords(value: bytes) -> set[_Keyword]:
         packet = xmp.Packet(value)
     except Damaged:  # as it is once it has been blanked
         return set()
-    record = [fields.Kind(name) for name in packet.names if name.startswith(_RECORD_PREFIX)]
+    recorded = [fields.Kind(name) for name in packet.names if name.startswith(record.PREFIX)]
     found = {
-        _keyword(kind, text) for kind in (*fields.XMP_KINDS, *record) for text in packet.texts(kind.name)
+        _keyword(kind, text) for kind in (*fields.XMP_KINDS, *recorded) for text in packet.texts(kind.name)
     }
     paths = categories.assigned(packet.text(categories.PROPERTY))
     return found | {(categories.PROPERTY, frozenset(map(identity, path))) for path in paths}

@@ -2,8 +2,8 @@
 
 from collections.abc import Collection, Sequence
 
+from fuzzytagger.keywords.edit import Edit
 from fuzzytagger.metadata.fields import XP, Kind, covered
-from fuzzytagger.metadata.keywords import Edit
 from fuzzytagger.metadata.place import Place
 
 

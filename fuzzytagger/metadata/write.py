@@ -3,21 +3,20 @@
 import logging
 import os
 from contextlib import ExitStack, suppress
+from dataclasses import replace
 from pathlib import Path
 
 from fuzzytagger.errors import PhotoError, cause_of
+from fuzzytagger.keywords.contents import FILE, LONG_SIDECAR, SHORT_SIDECAR
+from fuzzytagger.keywords.edit import Edit
 from fuzzytagger.metadata import xmp
-from fuzzytagger.metadata.draft import Changed, Draft, check_unlinked, is_writable
-from fuzzytagger.metadata.fields import check_keyword
-from fuzzytagger.metadata.keywords import Edit
-from fuzzytagger.metadata.names import FILE, OnDisk, new_sidecar, stamp
+from fuzzytagger.metadata.draft import TIME_STEP, Changed, Draft, check_unlinked, is_writable
+from fuzzytagger.metadata.names import OnDisk, new_sidecar, stamp
 from fuzzytagger.metadata.photo import PhotoFile, describe, locate, opened
 from fuzzytagger.metadata.place import Place, Rewrite
 from fuzzytagger.metadata.source import Damaged, PastLimit, Source, Unspliceable
 from fuzzytagger.metadata.undo import leftovers
 from fuzzytagger.storage import sync_folder
-
-__all__ = ["Edit", "Overtaken", "Unfinished", "check_keyword", "write"]
 
 log = logging.getLogger(__name__)
 
@@ -34,23 +33,20 @@ class Unfinished(PhotoError):
         self.photo = photo
 
 
-def write(photo: PhotoFile, edit: Edit, *, mode: str, sidecar: str) -> PhotoFile:
+def write(photo: PhotoFile, edit: Edit, *, mode: str, sidecar: str, time_shift: int = TIME_STEP) -> PhotoFile:
     """Apply an edit to a photo and its sidecars, and return their state afterwards.
 
-    `mode` is "file" or "sidecar", and `sidecar` the style of name for a new one. If nothing needs writing,
-    the result is `photo` itself.
+    `mode` is "file" or "sidecar", and `sidecar` the style of name for a new one. If the photo itself is
+    written, its time moves by `time_shift` seconds. If nothing needs writing, the result is `photo` itself.
     """
     obstacle = ""
     try:
         with ExitStack() as cleanup:
-            writing = _Writing(photo, cleanup)
+            writing = _Writing(photo, cleanup, time_shift)
             files = ExitStack()
             cleanup.callback(files.close)  # not entered, or our errors would pass for errors in reading
             writing.open(files)
-            if edit.is_undo:
-                obstacle = writing.undo(edit, mode)
-            else:
-                writing.tag(edit, mode, sidecar)
+            obstacle = writing.undo(edit, mode) if edit.is_undo else writing.tag(edit, mode, sidecar)
             files.close()  # Windows replaces no open file
             after = writing.commit()
     except Changed as error:
@@ -60,9 +56,9 @@ def write(photo: PhotoFile, edit: Edit, *, mode: str, sidecar: str) -> PhotoFile
             raise Overtaken(photo.path, "another program changed it meanwhile") from error
         failure = "keywords not taken out" if edit.is_undo else "keywords not written"
         raise PhotoError(photo.path, f"{failure}: {cause_of(error)}") from error
-    if obstacle:
+    if obstacle and edit.is_undo and writing.file_holds_ours:
         raise Unfinished(after, obstacle)
-    return after
+    return replace(after, obstacle=obstacle) if obstacle and edit.erased else after
 
 
 def _unchanged(photo: PhotoFile) -> bool:
@@ -73,47 +69,53 @@ def _unchanged(photo: PhotoFile) -> bool:
 
 
 class _Writing:
-    def __init__(self, photo: PhotoFile, cleanup: ExitStack) -> None:
+    def __init__(self, photo: PhotoFile, cleanup: ExitStack, time_shift: int) -> None:
         self._photo = photo
+        self._time_shift = time_shift
         self._cleanup = cleanup
         self._paths = locate(photo.path)
         self._places: dict[str, Place] = {}
         self._statuses: dict[str, os.stat_result] = {}
         self._drafts: dict[str, tuple[Draft, Place | None]] = {}  # with what each will hold; None deletes
 
+    @property
+    def file_holds_ours(self) -> bool:
+        return self._places[FILE].holds_ours
+
     def open(self, files: ExitStack) -> None:
         for name, path in self._paths.items():
-            self._places[name], self._statuses[name] = files.enter_context(
+            place, self._statuses[name] = files.enter_context(
                 opened(self._photo.path, name, path, self._photo.trailing)
             )
+            if name not in self._photo.ignored:
+                self._places[name] = place
         self._check_unchanged()
 
-    def tag(self, edit: Edit, mode: str, style: str) -> None:
-        inside = mode == "file"
+    def tag(self, edit: Edit, mode: str, style: str) -> str:
+        """Returns why the photo itself could not be written, if it could not."""
+        inside, obstacle = mode == "file", ""
         if inside:
             try:
                 self._draft(self._places[FILE], self._places[FILE].rewrite(edit))
             except Unspliceable as error:
                 log.debug("%s: keywords go to a sidecar, since %s", self._photo.path, error)
-                inside = False
+                inside, obstacle = False, str(error)
         sidecars = [place for name, place in self._places.items() if name != FILE]
         if not inside and not sidecars:
-            path = self._photo.path
-            name, file_name = new_sidecar(path.name, OnDisk(path.parent), style)
-            self._paths[name] = path.with_name(file_name)
-            sidecars = [Place(name, path, Source.of(xmp.BLANK))]
+            sidecars = [self._new_sidecar(style)]
         for place in sidecars:
             self._draft_sidecar(place, place.rewrite(edit))
+        return obstacle
 
     def undo(self, edit: Edit, mode: str) -> str:
-        """Returns why our keywords stay in the photo itself, if they do."""
+        """Returns why the photo itself could not be written, if it could not."""
         places, file, obstacle = list(self._places.values()), self._places[FILE], ""
         texts = leftovers(places, edit, () if mode == "file" or file.holds_ours else [FILE])
         try:
             if FILE in texts:
                 self._draft(file, file.rewrite(edit, texts[FILE]))
         except Unspliceable as error:
-            obstacle = str(error) if file.holds_ours else ""
+            obstacle = str(error)
             texts = leftovers(places, edit, [FILE])  # a sidecar must keep what the photo can't be given
         for place in places[1:]:
             if place.name in texts:
@@ -133,7 +135,17 @@ class _Writing:
             draft.discard()
         with suppress(OSError):  # some shares can't sync a folder, and the files are whole either way
             sync_folder(self._photo.path.parent)
-        return describe([*self._places.values()], [*self._statuses.values()], self._photo.fingerprint)
+        return describe([*self._places.values()], self._statuses, self._photo.fingerprint)
+
+    def _new_sidecar(self, style: str) -> Place:
+        """It has a name of the other style if another photo's sidecar has the usual one."""
+        path = self._photo.path
+        for each in (style, LONG_SIDECAR, SHORT_SIDECAR):
+            name, file_name = new_sidecar(path.name, OnDisk(path.parent), each)
+            if name not in self._photo.ignored:
+                self._paths[name] = path.with_name(file_name)
+                return Place(name, path, Source.of(xmp.BLANK))
+        raise Unspliceable(f"the sidecar {file_name} belongs to another photo; move or delete it")
 
     def _check_unchanged(self) -> None:
         if not _unchanged(self._photo):
@@ -164,7 +176,9 @@ class _Writing:
         new = None
         if rewrite.pieces:
             chunks = place.container.source.stream(rewrite.pieces)
-            draft.fill(chunks, before or self._statuses[FILE], keep_date=place.name == FILE)
+            draft.fill(
+                chunks, before or self._statuses[FILE], self._time_shift if place.name == FILE else None
+            )
             new = self._checked(place, rewrite, draft.path)
             draft.sync()
         self._drafts[place.name] = draft, new

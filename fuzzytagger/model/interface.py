@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     import numpy as np
     from numpy.typing import NDArray
 
-    from fuzzytagger.model.learning.verdict import Verdict
+    from fuzzytagger.model.verdict import Verdict
     from fuzzytagger.vision.interface import FeatureSet
     from fuzzytagger.vision.regions import Regions
 

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from fuzzytagger.vision.regions import Regions
 
 
+@runtime_checkable
 class FeatureSet(Protocol):
     """Segments a photo and describes its regions. It is cheap to make, and is pickled to each worker."""
 

@@ -2,54 +2,68 @@
 
 import logging
 import os
-import subprocess
 import sys
 import threading
-from typing import Any, Literal
+from enum import StrEnum
 
-log = logging.getLogger("fuzzytagger.watch.background")
+from fuzzytagger.library.library import Library
+from fuzzytagger.processes import parent_streams, spawn
+from fuzzytagger.watch.backoff import MENDABLE, describe
 
-Name = Literal["retrain", "rescore"]
+MODULE = "fuzzytagger.watch.background"
+log = logging.getLogger(MODULE)
 
-CORRECTIONS = 5  # enough to teach a pet's name; counting them is slow, so it too is done here
+MIN_CORRECTIONS = 5  # enough to teach a pet's name; counting them is slow, so that too is done in the child
 
 
-def start(name: Name) -> subprocess.Popen[bytes]:
-    """It finds the library as the daemon did, and logs to the same place."""
-    apart: dict[str, Any] = {"process_group": 0}  # out of the reach of the terminal's Ctrl-C
-    if sys.platform == "win32":
-        apart = {"creationflags": subprocess.CREATE_NEW_PROCESS_GROUP | subprocess.CREATE_NO_WINDOW}
-    return subprocess.Popen([sys.executable, "-P", "-m", __name__, name], stdin=subprocess.PIPE, **apart)
+class Task(StrEnum):
+    RETRAIN = "retrain"
+    RESCORE = "rescore"
+
+
+class BackgroundJob:
+    """Its process finds the library as the daemon did, and logs to the same place."""
+
+    def __init__(self, task: Task) -> None:
+        self.task = task
+        self._process = spawn(MODULE, task)
+
+    @property
+    def is_running(self) -> bool:
+        return self._process.poll() is None
+
+    def end(self) -> bool:
+        """Stop it if it still runs. Returns whether it had succeeded."""
+        self._process.kill()
+        self._process.communicate()
+        return self._process.returncode == 0
 
 
 def _end_with_the_daemon() -> None:
-    """Its end closes the pipe. A model and each page are replaced atomically, so any moment will do."""
-    os.read(0, 1)
+    """The daemon's end closes the pipe. A model and each page are replaced atomically, so any moment will do."""
+    from_daemon, _ = parent_streams()
+    os.read(from_daemon.fileno(), 1)
     os._exit(1)
 
 
-def _run(name: str) -> int:
-    from fuzzytagger.library.learn.retrain import corrections_since_training
-    from fuzzytagger.library.library import Library
-    from fuzzytagger.watch.backoff import MENDABLE, describe
-
+def _run(task: Task) -> int:
     logging.basicConfig(format="%(message)s")
     logging.getLogger("fuzzytagger").setLevel(logging.INFO)
     threading.Thread(target=_end_with_the_daemon, daemon=True).start()
     try:
-        with Library(background=True) as library:
-            if name == "rescore":
+        with Library(author="daemon") as library:
+            if task is Task.RESCORE:
                 changed, done = library.rescore().changed, "Applied the new model or vocabulary"
-            elif corrections_since_training(library) >= CORRECTIONS:
+            elif library.corrections_since_training() >= MIN_CORRECTIONS:
                 changed, done = library.retrain().changed, "Learned from your corrections"
             else:
                 return 0
     except MENDABLE as error:
-        log.error("Could not %s: %s", name, describe(error))
+        log.error("Could not %s: %s", task, describe(error))
         return 1
     log.info("%s%s", done, f"; {changed:,} of the photos gained or lost keywords" if changed else "")
     return 0
 
 
 if __name__ == "__main__":
-    sys.exit(_run(sys.argv[1]))
+    sys.exit(_run(Task(sys.argv[1])))

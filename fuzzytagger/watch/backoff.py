@@ -11,8 +11,8 @@ FIRST_WAIT, LONGEST_WAIT = 2.0, 600.0
 MENDABLE = (TaggerError, OSError, sqlite3.DatabaseError)  # any other error is a fault in the program
 
 
-class Trouble:
-    """What stops one part of the daemon. It is said once, and tried again at growing intervals."""
+class Backoff:
+    """The fault that stops one part of the daemon. It is logged once, and tried again at growing intervals."""
 
     def __init__(self) -> None:
         self.message = ""

@@ -1,31 +1,26 @@
 """The daemon: a thread for each folder, one that tags, and the caller's, which reports and stops them."""
 
-from __future__ import annotations
-
 import logging
 import os
 import sys
 import threading
 import time
-from collections.abc import Sequence
 from contextlib import suppress
-from pathlib import Path
-from typing import TYPE_CHECKING
+from enum import Enum, auto
 
 import psutil
 
 from fuzzytagger.errors import TaggerError
-from fuzzytagger.watch.backoff import MENDABLE, Trouble, describe
+from fuzzytagger.library.library import Library
+from fuzzytagger.library.watching import Watching
+from fuzzytagger.watch.background import Task
+from fuzzytagger.watch.backoff import MENDABLE, Backoff, describe
 from fuzzytagger.watch.feed import Feed
 from fuzzytagger.watch.folder import Folder
-from fuzzytagger.watch.hold import Hold
-from fuzzytagger.watch.progress import Diary
+from fuzzytagger.watch.progress import ProgressLog
 from fuzzytagger.watch.queue import Queue
 from fuzzytagger.watch.state import FolderState, State, publish
 from fuzzytagger.watch.upkeep import Upkeep
-
-if TYPE_CHECKING:
-    from fuzzytagger.library.library import Library
 
 log = logging.getLogger(__name__)
 
@@ -34,19 +29,24 @@ UNLOAD_SECONDS = 120.0  # without a photo; loading again takes about a second
 STOP_SECONDS = 1.0  # for the photos in hand. Whatever is cut short is found again at the next start
 
 
+class Stage(Enum):
+    CATCHING_UP = auto()  # with what changed while no daemon ran
+    WATCHING = auto()
+
+
 class Daemon:
-    def __init__(self, library: Library, roots: Sequence[Path]) -> None:
-        self._library, self._stop, self._queue = library, threading.Event(), Queue()
-        hold = Hold(library.places.data)
-        self._folders = [Folder(root, library, self._queue, hold) for root in roots]
-        self._feed = Feed(library, self._folders, self._queue, hold, self._stop)
-        self._upkeep = Upkeep(library, self._folders, self._queue, hold)
-        self._diary, self._trouble = Diary(library.index), Trouble()
-        self._caught_up, self._worked = False, time.monotonic()
+    def __init__(self, library: Library, watching: Watching) -> None:
+        self._library, self._watching = library, watching
+        self._stop, self._queue = threading.Event(), Queue()
+        self._folders = [Folder(root, watching, self._queue) for root in watching.roots]
+        self._feed = Feed(library, watching, self._folders, self._queue, self._stop)
+        self._upkeep = Upkeep(library, watching, self._folders, self._queue)
+        self._progress, self._backoff = ProgressLog(watching), Backoff()
+        self._stage, self._last_worked = Stage.CATCHING_UP, time.monotonic()
 
     def run(self) -> None:
         """Until KeyboardInterrupt. A thread that is stuck in a download or a dead share is left behind."""
-        _give_way()
+        _lower_priority()
         worker = threading.Thread(target=self._work, daemon=True)
         try:
             log.info("Watching %s", ", ".join(str(folder.root) for folder in self._folders))
@@ -76,16 +76,17 @@ class Daemon:
 
     def _state(self) -> State:
         backlog = len(self._queue) + len(self._feed.in_flight)
-        seconds = self._diary.seconds_for(backlog) if backlog else None
-        problems = [self._trouble.message]
+        seconds = self._progress.seconds_for(backlog) if backlog else None
+        problems = [self._backoff.message]
         for folder in self._folders:
-            problems += [folder.trouble.message, *folder.complaints]
+            problems += [folder.backoff.message, *folder.complaints]
+        task = job.task if (job := self._upkeep.job) else None
         activities = {
-            "waiting": self._trouble.message,
+            "waiting": self._backoff.message,
             "tagging": backlog,
             "scanning": any(folder.busy for folder in self._folders),
-            "retraining": self._upkeep.chore == "retrain",
-            "rescoring": self._upkeep.chore == "rescore",
+            "retraining": task is Task.RETRAIN,
+            "rescoring": task is Task.RESCORE,
         }
         return State(
             os.getpid(),
@@ -103,36 +104,35 @@ class Daemon:
                     self._tag()
                 else:
                     self._rest()
-                self._trouble.clear()
+                self._backoff.clear()
             except Exception as error:
                 if not self._stop.is_set():
                     self._recover(error)
-        self._diary.report_failures(all=True)
+        self._progress.report_failures(at_once=True)
 
     def _tag(self) -> None:
         """Arrivals, or else the backlog until there is one. Hints that come to nothing load no model."""
         feed = self._feed
-        feed.backlog = not self._queue.has_arrivals
-        if not feed.prime():
+        if not feed.start():
             return
-        for outcome in self._library.sync(feed, write=not feed.backlog):
+        for outcome in self._watching.sync(feed, feed.seen_to_go):
             feed.done(outcome)
-            self._trouble.clear()
-            self._diary.note(outcome, len(self._queue))
-            self._diary.report_failures()
+            self._backoff.clear()
+            self._progress.note(outcome, len(self._queue))
+            self._progress.report_failures()
             if outcome.photo and outcome.error and not outcome.repeated:
-                self._upkeep.write_failed()
-            self._worked = time.monotonic()
+                self._upkeep.retry.restart()  # soon, however long older failures have been waiting
+            self._last_worked = time.monotonic()
 
     def _rest(self) -> None:
-        self._diary.report_failures()
-        if time.monotonic() - self._worked > UNLOAD_SECONDS:
+        self._progress.report_failures()
+        if time.monotonic() - self._last_worked > UNLOAD_SECONDS:
             self._library.close()
         if any(folder.busy for folder in self._folders) or self._queue.expects_more():
             return
-        self._diary.close_burst()
-        if not self._caught_up:
-            self._caught_up = True
+        self._progress.close_burst()
+        if self._stage is Stage.CATCHING_UP:
+            self._stage = Stage.WATCHING
             log.info("Up to date. New photos are tagged as they arrive.")
         self._upkeep.tick()
 
@@ -144,14 +144,14 @@ class Daemon:
         if suspect:
             return
         self._library.close()
-        self._library.index.cache.close()  # `tagger reindex` replaces a damaged one
-        sources, deadline = self._upkeep.sources(), time.monotonic() + self._trouble.note(error)
-        while time.monotonic() < deadline and self._upkeep.sources() == sources:
+        self._watching.reconnect()
+        sources, deadline = self._library.model_sources(), time.monotonic() + self._backoff.note(error)
+        while time.monotonic() < deadline and self._library.model_sources() == sources:
             if self._stop.wait(TICK):
                 return
 
 
-def _give_way() -> None:
+def _lower_priority() -> None:
     """Less so than the workers, since the owner's own commands may wait for a lock that we hold."""
     process = psutil.Process()
     with suppress(psutil.Error, OSError):  # some sandboxes forbid it

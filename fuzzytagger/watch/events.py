@@ -10,10 +10,7 @@ from pathlib import Path
 from watchdog import events
 from watchdog.observers import Observer
 
-from fuzzytagger.index import cache
-from fuzzytagger.index.index import Index
-from fuzzytagger.library.scan.exclusion import IGNORE_FILE
-from fuzzytagger.library.scan.listing import is_photo_name
+from fuzzytagger.library.watching import Watching
 from fuzzytagger.watch.queue import Hint, Queue
 from fuzzytagger.watch.settling import QUIET, REPORTS_CLOSES
 
@@ -35,9 +32,11 @@ class Events(events.FileSystemEventHandler):
     `rescan` is called with a folder to scan, and with whether it was seen to go.
     """
 
-    def __init__(self, root: Path, index: Index, queue: Queue, rescan: Callable[[Path, bool], None]) -> None:
-        self._root, self._index, self._queue, self._rescan = root, index, queue, rescan
-        self._shortage = _Shortage(root)
+    def __init__(
+        self, root: Path, watching: Watching, queue: Queue, rescan: Callable[[Path, bool], None]
+    ) -> None:
+        self._root, self._watching, self._queue, self._rescan = root, watching, queue, rescan
+        self._limit = _WatchLimitListener(root)
         self._observer = Observer()
         try:
             wanted = [*_HINTS, *_OF_FOLDERS, events.EventsLostEvent]
@@ -46,19 +45,19 @@ class Events(events.FileSystemEventHandler):
         except OSError:
             self.stop()
             raise
-        logging.getLogger("watchdog").addHandler(self._shortage)
+        logging.getLogger("watchdog").addHandler(self._limit)
 
     @property
     def complete(self) -> bool:
         """False once a new folder could not be watched."""
-        return not self._shortage.seen
+        return not self._limit.reached
 
     @property
     def alive(self) -> bool:
         return all(thread.is_alive() for thread in (self._observer, *self._observer.emitters))
 
     def stop(self) -> None:
-        logging.getLogger("watchdog").removeHandler(self._shortage)
+        logging.getLogger("watchdog").removeHandler(self._limit)
         self._observer.stop()
 
     def dispatch(self, event: events.FileSystemEvent) -> None:
@@ -83,31 +82,20 @@ class Events(events.FileSystemEventHandler):
             self._file(source, _HINTS[type(event)])
 
     def _file(self, path: str, hint: Hint) -> None:
-        folder, name = os.path.split(path)
-        if is_photo_name(name):
-            self._queue.settle(path, hint, QUIET[hint])
-        elif name == IGNORE_FILE:
+        if (photos := self._watching.affected_by(path)) is None:
             self._rescan(self._root, False)
-        elif name.lower().endswith(".xmp"):
-            for photo in self._owners(folder, name[:-4]):
-                self._queue.settle(photo, hint, QUIET[hint])
-
-    def _owners(self, folder: str, stem: str) -> list[str]:
-        """The indexed photos that a sidecar may belong to. One that is not indexed is on its way."""
-        start = os.fsencode(stem)
-        query = "SELECT name FROM photos WHERE folder = ? AND name >= ? AND name < ? AND state = 'present'"
-        rows = self._index.cache.sql.execute(query, (cache.folder_bytes(folder), start, start + b"/"))
-        return [os.path.join(folder, os.fsdecode(name)) for (name,) in rows]
+        for photo in photos or ():
+            self._queue.settle(photo, hint, QUIET[hint])
 
 
-class _Shortage(logging.Handler):
+class _WatchLimitListener(logging.Handler):
     """When the watches run out after its start, watchdog only logs a warning, with the path and the error."""
 
     def __init__(self, root: Path) -> None:
         super().__init__(logging.WARNING)
-        self.root, self.seen = root, False
+        self.root, self.reached = root, False
 
     def emit(self, record: logging.LogRecord) -> None:
         if str(record.msg).startswith("Unable") and isinstance(record.args, tuple):
             paths = (Path(os.fsdecode(value)) for value in record.args if isinstance(value, bytes))
-            self.seen |= any(path.is_relative_to(self.root) for path in paths)
+            self.reached |= any(path.is_relative_to(self.root) for path in paths)

@@ -14,15 +14,15 @@ SHARES = (
 
 
 @dataclass(frozen=True)
-class Footing:
-    """What a watch stands on. If it changes, the watch is deaf and the folder may hold anything."""
+class MountState:
+    """If it changes, the folder may hold anything, and its watch no longer gets events."""
 
     folder: tuple[int, int]  # device and inode
     drives: tuple[tuple[str, str], ...]  # mount point and device of the folder's own, and of those inside it
     shared: bool
 
     @classmethod
-    def of(cls, root: Path) -> "Footing | None":
+    def of(cls, root: Path) -> "MountState | None":
         """None if the folder is missing. It reads no disk, so one that sleeps is not woken."""
         try:
             status = os.stat(root)

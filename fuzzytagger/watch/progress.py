@@ -1,17 +1,12 @@
 """The daemon's log and its pace: a line for each burst of work, and one for each photo that fails."""
 
-from __future__ import annotations
-
 import logging
 import time
 from collections import deque
-from typing import TYPE_CHECKING
+from pathlib import Path
 
-from fuzzytagger.library.scan.scan import known_at
-
-if TYPE_CHECKING:
-    from fuzzytagger.index.index import Index
-    from fuzzytagger.library.report import Outcome
+from fuzzytagger.library.report import Outcome
+from fuzzytagger.library.watching import Watching
 
 log = logging.getLogger(__name__)
 
@@ -21,11 +16,13 @@ PROGRESS_SECONDS = 300.0
 GRACE_SECONDS = 10.0  # a photo that ends early may be a copy that has paused
 
 
-class Diary:
-    def __init__(self, index: Index) -> None:
-        self._index = index
+class ProgressLog:
+    def __init__(self, watching: Watching) -> None:
+        self._watching = watching
+        self._gone: set[Path] = set()  # in this burst
+        self._moved_from: set[Path] = set()
         self._moments: deque[float] = deque(maxlen=500)
-        self._tagged = self._gone = self._failed = 0
+        self._tagged = self._failed = 0
         self._last_failure = 0.0
         self._reported = time.monotonic()
         self._failures: dict[str, tuple[float, str]] = {}
@@ -43,7 +40,10 @@ class Diary:
             self._tagged += 1
             if self._tagged <= NAMED:
                 log.info("%s: %s", path, ", ".join(outcome.photo.words) or "(no keywords)")
-        self._gone += not outcome.photo and not outcome.error
+        if outcome.moved_from:
+            self._moved_from.add(outcome.moved_from)
+        elif not outcome.photo and not outcome.error:
+            self._gone.add(outcome.path)
         if now - self._reported > PROGRESS_SECONDS:
             log.info("%s photos tagged, %s to go", f"{self._tagged:,}", f"{waiting:,}")
             self._reported = now
@@ -58,21 +58,27 @@ class Diary:
     def close_burst(self) -> None:
         if self._tagged > NAMED:
             log.info("%s photos tagged in all", f"{self._tagged:,}")
-        if self._gone:
-            log.info("%s deleted or moved away", f"{self._gone:,} photo{'s' * (self._gone > 1)}")
-        self._tagged = self._gone = 0
+        if self._moved_from:
+            log.info("%s moved", _photos(len(self._moved_from)))
+        if deleted := self._gone - self._moved_from:
+            log.info("%s deleted, or taken out of the watched folders", _photos(len(deleted)))
+        self._tagged, self._gone, self._moved_from = 0, set(), set()
         self._moments.clear()
 
-    def report_failures(self, *, all: bool = False) -> None:
+    def report_failures(self, *, at_once: bool = False) -> None:
         while self._failures:
             path, (moment, error) = next(iter(self._failures.items()))
-            if not all and time.monotonic() - moment < GRACE_SECONDS:
+            if not at_once and time.monotonic() - moment < GRACE_SECONDS:
                 return
             del self._failures[path]
-            if known_at(self._index, path):
+            if self._watching.is_indexed(path):
                 self._failed = 1 if moment - self._last_failure > PROGRESS_SECONDS else self._failed + 1
                 self._last_failure = moment
                 if self._failed <= NAMED_FAILURES:
                     log.warning("%s: %s", path, error)
                 elif self._failed == NAMED_FAILURES + 1:
                     log.warning("More photos fail; `tagger status` lists them")
+
+
+def _photos(count: int) -> str:
+    return f"{count:,} photo{'' if count == 1 else 's'}"

@@ -20,12 +20,13 @@ class Hint(Enum):
     CORRECTED = auto()  # it lacks a correction, which is written even if the photo is held
 
 
-class Queue:
-    """Any thread may add. A path stands in one place at a time.
+class Line(Enum):
+    ARRIVALS = auto()  # taken newest first, so that a photo never waits for an import before it
+    BACKLOG = auto()  # taken in order, while there are no arrivals
 
-    Arrivals are written, and taken newest first, so that a photo never waits for an import before it.
-    The backlog is only indexed, in order, while there are no arrivals.
-    """
+
+class Queue:
+    """Any thread may add. A path stands in one place at a time."""
 
     def __init__(self) -> None:
         self._changed = threading.Condition()
@@ -38,7 +39,7 @@ class Queue:
         with self._changed:
             return len(self._settling) + len(self._arrivals) + len(self._backlog)
 
-    def __contains__(self, path: str) -> bool:
+    def __contains__(self, path: object) -> bool:
         with self._changed:
             return path in self._settling or path in self._arrivals or path in self._backlog
 
@@ -53,20 +54,22 @@ class Queue:
                 self._changed.notify()
             self._settling[path] = due, hint
 
-    def add(self, paths: Iterable[str], hint: Hint, *, backlog: bool = False, first: bool = False) -> None:
+    def add(
+        self, paths: Iterable[str], hint: Hint, line: Line = Line.ARRIVALS, *, first: bool = False
+    ) -> None:
         """Those that wait already keep their places. `first` goes to the head of the backlog."""
         for path in paths:
             with self._changed:
                 if path not in self:
-                    (self._backlog if backlog else self._arrivals)[path] = hint
-                    if backlog and first:
+                    (self._backlog if line is Line.BACKLOG else self._arrivals)[path] = hint
+                    if line is Line.BACKLOG and first:
                         self._backlog.move_to_end(path, last=False)
                     self._changed.notify()
 
-    def take(self, *, backlog: bool) -> tuple[str, Hint] | None:
+    def take(self, line: Line) -> tuple[str, Hint] | None:
         with self._changed:
             self._promote()
-            if not backlog:
+            if line is Line.ARRIVALS:
                 return self._arrivals.popitem() if self._arrivals else None
             return self._backlog.popitem(last=False) if self._backlog and not self._arrivals else None
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass, field
@@ -66,14 +65,12 @@ def running(folder: Path) -> State | None:
 
 
 def publish(folder: Path, state: State) -> None:
-    storage.save(folder / "daemon.json", json.dumps({"format": FORMAT, **asdict(state)}).encode())
+    storage.save_document(folder / "daemon.json", FORMAT, asdict(state))
 
 
 def _read(folder: Path) -> State:
-    path = folder / "daemon.json"
-    try:
-        document = json.loads(path.read_bytes())
-        storage.check_format(path, document.pop("format"), FORMAT)
-        return State(**document | {"folders": [FolderState(**folder) for folder in document["folders"]]})
-    except (FileNotFoundError, ValueError, LookupError, TypeError):
-        return State()
+    with suppress(storage.DamagedDocument, TypeError):  # the daemon writes it again at its next change
+        if document := storage.read_document(folder / "daemon.json", FORMAT, folders=list):
+            folders = [FolderState(**each) for each in document.pop("folders")]
+            return State(**document, folders=folders)
+    return State()

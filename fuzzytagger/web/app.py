@@ -7,12 +7,11 @@ from flask import Flask, Response, abort
 from werkzeug.exceptions import HTTPException
 
 from fuzzytagger.errors import PhotoError, TaggerError, cause_of
-from fuzzytagger.index.query.parse import QueryError
+from fuzzytagger.library.browsing import QueryError
 from fuzzytagger.library.library import Library
 from fuzzytagger.web.api import Api
 from fuzzytagger.web.card import Json
 from fuzzytagger.web.guard import Guard, seal
-from fuzzytagger.web.pictures import Pictures
 
 REQUEST_BYTES = 100_000
 
@@ -24,11 +23,10 @@ mimetypes.add_type("image/svg+xml", ".svg")
 
 def create_app(library: Library, guard: Guard) -> Flask:
     app = Flask(__name__)
-    api, pictures = Api(library, guard), Pictures(library.places.data / "thumbnails")
     app.config["MAX_CONTENT_LENGTH"] = REQUEST_BYTES
     app.before_request(guard.check)
     app.after_request(seal)
-    app.register_blueprint(api.blueprint())
+    app.register_blueprint(Api(library, guard).blueprint())
 
     @app.get("/")
     def page() -> Response:
@@ -37,12 +35,12 @@ def create_app(library: Library, guard: Guard) -> Flask:
     @app.get("/<any(thumbnail, large):size>/<int:id>/<key>")
     def picture(size: str, id: int, key: str) -> Response:
         """The key changes with the pixels, so a browser may keep what it was given."""
-        if (entry := api.entry(id)).key != key:
-            abort(404, "That photo has changed.")
         try:
-            jpeg = pictures.thumbnail(entry) if size == "thumbnail" else pictures.large(entry)
+            jpeg = library.browsing.picture(id, key, large=size == "large")
         except PhotoError as error:
             abort(404, f"It can't be shown: {error.cause}.")
+        if not jpeg:
+            abort(404, "That photo has changed, or is no longer in the library.")
         return Response(jpeg, mimetype="image/jpeg", headers={"Cache-Control": "private, max-age=86400"})
 
     @app.errorhandler(HTTPException)

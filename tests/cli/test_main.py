@@ -8,7 +8,7 @@ from typer.testing import CliRunner
 from fuzzytagger import Library, __version__
 from fuzzytagger.cli.main import COMMANDS, build
 from fuzzytagger.index.entry import Entry
-from tests.support import TAGGER, photo, tagger
+from tests.support import TAGGER, photo, tagger, words
 
 
 @pytest.fixture
@@ -17,7 +17,7 @@ def dogs():
     with index.writing():
         for number in range(3000):
             path = f"/photos/{'long name ' * 5}{number}.jpg"
-            index.put(Entry(path, fingerprint="f", predicted={"dog": 0.9}, owner=[["do$(touch x)"]]))
+            index.put(Entry(path, fingerprint="f", keywords=words([["do$(touch x)"]], {"dog": 0.9})))
 
 
 def test_version():

@@ -3,40 +3,42 @@ import multiprocessing
 import random
 import threading
 import time
-from dataclasses import replace
 
 import numpy as np
 import pytest
 from tinydb import TinyDB
 
 from fuzzytagger import TaggerError
-from fuzzytagger.index import pages
+from fuzzytagger.index import documents, pages
 from fuzzytagger.index.entry import Entry
-from fuzzytagger.index.index import Index
 from fuzzytagger.index.vectors import Vectors
+from fuzzytagger.model.vocabulary.vocabulary import Vocabulary
+from tests.support import open_index, words
 
 PROCESSES = multiprocessing.get_context("fork")
 
 
 def filled(folder, count=300):
-    index = Index(folder)
+    index = open_index(folder)
     with index.writing():
         for number in range(count):
-            index.put(Entry(f"/p/{number}.jpg", fingerprint=f"{number:032x}", rejected=["dog"]))
+            index.put(
+                Entry(f"/p/{number}.jpg", fingerprint=f"{number:032x}", keywords=words(rejected=["dog"]))
+            )
     return index
 
 
 def without_cache(index):
     index.cache.delete()
-    return Index(index.folder)
+    return open_index(index.folder)
 
 
 def count_up(folder, times):
-    index = Index(folder)
+    index = open_index(folder)
     for _ in range(times):
         with index.writing():
             entry = index.get("/p/0.jpg")
-            index.put(replace(entry, orientation=entry.orientation + 1))
+            index.put(entry._replace(orientation=entry.orientation + 1))
 
 
 def test_pages_are_plain_tinydb_files_of_256(tmp_path):
@@ -49,12 +51,12 @@ def test_pages_are_plain_tinydb_files_of_256(tmp_path):
 def test_the_cache_is_disposable(tmp_path):
     index = filled(tmp_path)
     with index.writing():
-        odd = index.put(Entry("/p/\udcff\n.jpg", owner=[["東京"]], fingerprint="f"))
+        odd = index.put(Entry("/p/\udcff\n.jpg", keywords=words(owner=[["東京"]]), fingerprint="f"))
         index.drop(5)
     index.cache.close()
     (tmp_path / "cache.sqlite").write_bytes(b"not a database" * 100)
-    reopened = Index(tmp_path)
-    assert len(reopened.ids()) == 300
+    reopened = open_index(tmp_path)
+    assert len(reopened.find.findable()) == 300
     assert reopened.get(odd.path) == odd
 
 
@@ -68,20 +70,20 @@ def test_a_failed_write_leaves_nothing(tmp_path):
 
     with pytest.raises(KeyboardInterrupt):
         fail()
-    assert len(index.ids()) == len(without_cache(index).ids()) == 300
+    assert len(index.find.findable()) == len(without_cache(index).find.findable()) == 300
 
 
 def test_an_interrupted_update_leaves_the_page_as_it_was(tmp_path, monkeypatch):
     page = tmp_path / "page.json"
-    pages.update(page, {1: Entry("/p/a.jpg", rejected=["dog"])})
+    pages.update(page, {1: Entry("/p/a.jpg", keywords=words(rejected=["dog"]))})
 
     def interrupt(_):
         raise KeyboardInterrupt
 
-    monkeypatch.setattr(Entry, "document", interrupt)
+    monkeypatch.setattr(documents, "from_entry", interrupt)
     with pytest.raises(KeyboardInterrupt):
         pages.update(page, {1: Entry("/p/a.jpg")})
-    assert pages.read(page) == [Entry("/p/a.jpg", id=1, rejected=["dog"])]
+    assert pages.read(page, Vocabulary.load) == [Entry("/p/a.jpg", id=1, keywords=words(rejected=["dog"]))]
 
 
 def test_two_writers_lose_no_update(tmp_path):
@@ -91,7 +93,7 @@ def test_two_writers_lose_no_update(tmp_path):
         writer.start()
     for writer in writers:
         writer.join()
-    assert without_cache(Index(tmp_path)).get("/p/0.jpg").orientation == 81
+    assert without_cache(open_index(tmp_path)).get("/p/0.jpg").orientation == 81
 
 
 def test_a_second_writer_waits_until_the_first_has_saved(tmp_path):
@@ -100,7 +102,7 @@ def test_a_second_writer_waits_until_the_first_has_saved(tmp_path):
         entry = index.get("/p/0.jpg")
         second.start()
         second.join(0.5)  # its chance to slip in
-        index.put(replace(entry, orientation=entry.orientation + 1))
+        index.put(entry._replace(orientation=entry.orientation + 1))
     second.join()
     assert index.get("/p/0.jpg").orientation == 3
 
@@ -116,8 +118,8 @@ def test_cache_and_pages_agree_after_kills(tmp_path):
         writer.join()
         with index.writing():
             page = json.loads((tmp_path / "pages" / "000000.json").read_text())
-            assert index.get("/p/0.jpg").document() == page["photos"]["1"]
-    assert len(without_cache(index).ids()) == 300
+            assert index.get("/p/0.jpg") == documents.to_entry(1, page["photos"]["1"])
+    assert len(without_cache(index).find.findable()) == 300
 
 
 @pytest.mark.parametrize("damage", [b"", b"{}", b"\0" * 99, None])
@@ -125,7 +127,7 @@ def test_a_damaged_page_is_reported_set_aside_and_restored_from_the_cache(tmp_pa
     filled(tmp_path)
     page = tmp_path / "pages" / "000000.json"
     page.unlink() if damage is None else page.write_bytes(damage)
-    assert len(without_cache(Index(tmp_path)).ids()) == 300
+    assert len(without_cache(open_index(tmp_path)).find.findable()) == 300
     assert "000000.json is" in caplog.text
     assert [kept.read_bytes() for kept in tmp_path.glob("damaged/*")] == [damage] * (damage is not None)
 
@@ -134,18 +136,18 @@ def test_a_page_that_is_damaged_under_a_running_writer_is_not_taken_for_empty(tm
     index = filled(tmp_path)
     (tmp_path / "pages" / "000000.json").write_text("")
     with index.writing():
-        index.put(replace(index.get("/p/0.jpg"), rejected=["cat"]))
+        index.put(index.get("/p/0.jpg")._replace(keywords=words(rejected=["cat"])))
     reopened = without_cache(index)
-    assert len(reopened.ids()) == 300
-    assert reopened.get("/p/0.jpg").rejected == ["cat"]
+    assert len(reopened.find.findable()) == 300
+    assert reopened.get("/p/0.jpg").keywords == words(rejected=["cat"])
 
 
 def test_the_whole_documents_of_a_cut_page_are_salvaged(tmp_path):
     index, page = filled(tmp_path, 200), tmp_path / "pages" / "000000.json"
     page.write_bytes(page.read_bytes()[: page.stat().st_size // 2])
     reopened = without_cache(index)
-    assert 90 < len(reopened.ids()) < 110
-    assert reopened.get("/p/50.jpg").rejected == ["dog"]
+    assert 90 < len(reopened.find.findable()) < 110
+    assert reopened.get("/p/50.jpg").keywords == words(rejected=["dog"])
 
 
 def test_data_of_a_newer_format_is_refused_and_left_alone(tmp_path):
@@ -153,23 +155,23 @@ def test_data_of_a_newer_format_is_refused_and_left_alone(tmp_path):
     Vectors.open(index, "v").sql.execute("PRAGMA user_version = 99")
     with pytest.raises(TaggerError, match="newer fuzzytagger"):
         Vectors.open(index, "v")
-    newer = page.read_text().replace('"version":1', '"version":99')
+    newer = page.read_text().replace('"version":2', '"version":99')
     page.write_text(newer)
     with pytest.raises(TaggerError, match="newer fuzzytagger"):
-        Index(tmp_path)
+        open_index(tmp_path)
     assert page.read_text() == newer
 
 
 def test_vectors_come_back_as_they_were_in_under_6_kb_each_and_versions_never_mix(tmp_path):
-    index, chance = Index(tmp_path), np.random.default_rng(0)
+    index, chance = open_index(tmp_path), np.random.default_rng(0)
     regions = chance.integers(-127, 128, (1000, 7, 768), np.int8)
     layouts = chance.integers(0, 7, (1000, 14, 14), np.uint8)
     keys = [chance.bytes(16).hex() + "1" for _ in regions]
     vectors = Vectors.open(index, "one")
-    vectors.add(zip(keys, regions, layouts, strict=True))
+    vectors.add(zip(keys, regions, layouts, [b""] * len(keys), strict=True))
     found = vectors.read(keys[::-1])
-    assert np.array_equal(found[0], regions[::-1])
-    assert np.array_equal(found[1], layouts[::-1])
+    assert np.array_equal(found.vectors, regions[::-1])
+    assert np.array_equal(found.layouts, layouts[::-1])
     assert keys[0] not in Vectors.open(index, "two")
     vectors.close()
     assert vectors.path.stat().st_size <= 6000 * 1000

@@ -3,10 +3,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from fuzzytagger.index.entry import Entry
-from fuzzytagger.index.index import Index
 from fuzzytagger.index.query.engine import Engine
 from fuzzytagger.index.query.parse import QueryError, parse, quote
 from fuzzytagger.index.query.tree import Word
+from tests.support import open_index, words
 
 WORDS = ["ant", "bee", "cow", "doe"]
 ENTRIES = [
@@ -15,13 +15,19 @@ ENTRIES = [
         id=n + 1,
         fingerprint="f",
         taken=f"{2018 + n % 5}-01-01T00:00:00",
-        predicted={
-            word: 0.5 + (n * 7 + bit * 3) % 50 / 100 for bit, word in enumerate(WORDS) if n >> bit & 1
-        },
+        keywords=words(
+            predicted={
+                word: 0.5 + (n * 7 + bit * 3) % 50 / 100 for bit, word in enumerate(WORDS) if n >> bit & 1
+            }
+        ),
     )
     for n in range(48)
 ]
 EVERY = {entry.id for entry in ENTRIES}
+
+
+def predictions(entry):
+    return {word.name: word.degree for word in entry.keywords.predicted}
 
 
 def having(test):
@@ -31,10 +37,10 @@ def having(test):
 # Each query is drawn together with the set that it should find.
 simple = st.sampled_from(
     [
-        *((word, having(lambda entry, word=word: word in entry.predicted)) for word in [*WORDS, "elk"]),
+        *((word, having(lambda entry, word=word: word in predictions(entry))) for word in [*WORDS, "elk"]),
         ("in:a", having(lambda entry: entry.path.startswith("/a/"))),
         ("date:2019..2020", having(lambda entry: entry.taken[:4] in ("2019", "2020"))),
-        ("is:untagged", having(lambda entry: not entry.predicted)),
+        ("is:untagged", having(lambda entry: not predictions(entry))),
     ]
 )
 queries = st.recursive(
@@ -57,7 +63,7 @@ def read(text):
 
 @pytest.fixture(scope="module")
 def engine(tmp_path_factory):
-    index = Index(tmp_path_factory.mktemp("index"))
+    index = open_index(tmp_path_factory.mktemp("index"))
     with index.writing():
         for entry in ENTRIES:
             index.put(entry)
@@ -72,7 +78,7 @@ def test_the_engine_agrees_with_plain_sets(engine, query):
 
 @pytest.mark.parametrize(("text", "combine"), [("ant bee date:2018..", min), ("ant or bee", max)])
 def test_results_are_ranked_by_fuzzy_degree(engine, text, combine):
-    found = [ENTRIES[id - 1].predicted for id in engine.ranked(read(text))]
+    found = [predictions(ENTRIES[id - 1]) for id in engine.ranked(read(text))]
     degrees = [combine(words.get("ant", 0), words.get("bee", 0)) for words in found]
     assert degrees == sorted(degrees, reverse=True)
     assert len(set(degrees)) > 5

@@ -1,7 +1,7 @@
 import pytest
 
 from fuzzytagger import TaggerError
-from fuzzytagger.library.learn import rescore
+from fuzzytagger.library import gate
 from tests.support import edit_keywords, keywords_in, photo, words_by
 
 
@@ -74,8 +74,7 @@ def test_corrections_hold_across_languages(open_library, tmp_path):
     assert "Katze" in keywords_in(path)
     assert german.search("cat")
     german.add("Katze", path)
-    edit_keywords(path, "-XMP-dc:Subject-=Katze")
-    german.tag(path)
+    german.remove("Katze", path)
     assert german.photo(path).rejected == ("Katze",)
     english = open_library('language = "en"')
     english.tag(tmp_path)
@@ -93,7 +92,7 @@ def test_a_new_vocabulary_replaces_our_words_without_decoding(library, cat, home
 
 
 def test_a_large_rewrite_waits_for_tag(library, cat, home, monkeypatch, caplog):
-    monkeypatch.setattr(rescore, "WRITE_LIMIT", 0)
+    monkeypatch.setattr(gate, "WRITE_LIMIT", 0)
     (home / "vocabulary.txt").write_text("!animal\n")
     assert library.rescore().held == 1
     assert "tagger tag" in caplog.text

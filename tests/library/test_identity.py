@@ -59,7 +59,7 @@ def test_a_retouched_photo_is_looked_at_again_and_keeps_its_corrections(library,
     ImageOps.mirror(Image.open(cat).crop((30, 20, 420, 290))).save(cat)
     assert decoded(library, cat.parent) == ["cat.jpg"]
     assert library.photo(cat).rejected == ("cat",)
-    assert "Tigger" in keywords_in(cat)
+    assert library.photo(cat).unsure == ("Tigger",)  # the editor dropped all metadata
 
 
 def test_another_photo_under_an_old_name_does_not_get_its_words(library, cat):
@@ -111,10 +111,10 @@ def test_a_tagged_photo_copied_over_another_does_not_get_its_words(library, cat)
     assert library.photo(cat).words == library.photo(rocket).words
 
 
-def test_an_edit_past_recognition_that_kept_our_words_keeps_its_corrections(open_library, cat, tmp_path):
+def test_an_edit_past_recognition_that_kept_our_record_keeps_its_corrections(open_library, cat, tmp_path):
     library = open_library('write = "none"')
     library.add("Tigger", cat)
-    edit_keywords(edited := photo(tmp_path / "edited.jpg", "rocket"), "-TagsFromFile", cat, "-XMP:all")
+    edit_keywords(edited := photo(tmp_path / "edited.jpg", "rocket"), "-TagsFromFile", cat, "-XMP")
     edited.replace(cat)
     library.tag(cat)
     assert "Tigger" in library.photo(cat).words

@@ -78,7 +78,8 @@ def test_a_save_that_drops_all_our_words_is_no_rejection(library, cat, changes):
     found = seen(library, cat)
     assert not found.rejected
     assert words_by("predicted", found) == ours
-    assert ours | {"Tigger"} <= set(keywords_in(cat))
+    assert ours <= set(keywords_in(cat))
+    assert found.unsure == ("Tigger",)
 
 
 def test_an_editor_that_drops_all_metadata_rejects_none_of_the_owners_words(open_library, tmp_path):
@@ -103,15 +104,15 @@ def test_an_older_copy_coming_back_does_not_reject_a_word_added_since(library, c
     old = cat.read_bytes()
     library.add("Tigger", cat)
     cat.write_bytes(old)
-    assert not seen(library, cat).rejected
-    assert "Tigger" in keywords_in(cat)
+    found = seen(library, cat)
+    assert (found.rejected, found.unsure) == ((), ("Tigger",))
 
 
 def test_a_word_added_elsewhere_is_taught_and_costs_no_rewrite(library, cat):
     edit_keywords(cat, "-XMP-dc:Subject+=Tigger")
     saved = cat.read_bytes()
     assert words_by("owner", seen(library, cat)) == {"Tigger"}
-    assert library.entry(cat).taught == ["Tigger"]
+    assert library.photo(cat).taught == ("Tigger",)
     assert cat.read_bytes() == saved
     edit_keywords(cat, "-XMP-dc:Subject-=Tigger")
     assert seen(library, cat).rejected == ("Tigger",)
@@ -139,10 +140,11 @@ def test_a_word_picked_from_our_tree_for_another_photo_is_the_owners(library, ca
     assert "zebra" in keywords_in(cat, TREE)
 
 
-def test_our_words_copied_out_of_the_tree_all_at_once_stay_ours(library, cat):
-    ours = words_by("predicted", library.photo(cat))
-    edit_keywords(cat, *(f"-{TREE}+={word}" for word in ours), "-XMP-dc:Subject+=Auto tags")
-    assert words_by("owner", seen(library, cat)) == set()
+def test_our_words_copied_out_of_the_tree_all_at_once_stay_ours(library, tmp_path):
+    ours = words_by("predicted", seen(library, path := photo(tmp_path / "a.jpg", "coffee")))
+    edit_keywords(path, *(f"-{TREE}+={word}" for word in ours), "-XMP-dc:Subject+=Auto tags")
+    assert words_by("owner", seen(library, path)) == set()
+    assert all(keyword.startswith("Auto tags|") for keyword in keywords_in(path, TREE))
 
 
 def test_an_export_without_our_record_keeps_our_words_ours(library, cat, tmp_path):
@@ -254,7 +256,7 @@ def test_stripping_a_photo_without_predictions_rejects_none_of_the_owners_words(
     library.add("Tigger", cat)
     edit_keywords(cat, "-all=")
     assert seen(library, cat).rejected == ("animal",)
-    assert keywords_in(cat) == ["Tigger"]
+    assert library.photo(cat).unsure == ("Tigger",)
 
 
 def test_a_word_put_back_beside_its_rejection_is_the_owners_without_an_index(open_library, cat, tmp_path):

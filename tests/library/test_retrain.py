@@ -5,8 +5,6 @@ import pytest
 
 from fuzzytagger import TaggerError
 from fuzzytagger.library.learn.examples import Teaching
-from fuzzytagger.library.learn.explain import unsure
-from fuzzytagger.library.learn.retrain import corrections_since_training
 from fuzzytagger.model.evaluation.dataset import read_dataset
 from tests.support import SAMPLES, edit_keywords, keywords_in, outside_data, photo
 
@@ -55,7 +53,10 @@ def test_five_more_trainings_change_nothing_and_predictions_never_become_example
     before = contents(cats[0].parent)
     assert [library.retrain().changed for _ in range(5)] == [0] * 5
     assert contents(cats[0].parent) == before
-    assert sum(len(labels.positive) for labels in Teaching(library).photos.values()) == 3
+    assert (
+        sum(len(labels.positive) for labels in Teaching(library.index, library.vocabulary).photos.values())
+        == 3
+    )
 
 
 @pytest.mark.parametrize("word", ["Chelsea", "cat"])
@@ -78,13 +79,13 @@ def test_a_removed_word_stays_away_through_retraining_a_move_and_a_new_index(
 
 
 def test_a_rollback_takes_back_what_was_learned_and_does_not_wake_the_daemon(library, cats):
-    assert corrections_since_training(library) == 3
+    assert library.corrections_since_training() == 3
     library.retrain()
     assert library.rollback().changed == 2
     assert "Chelsea" not in keywords_in(cats[4])
-    assert corrections_since_training(library) == 0
+    assert library.corrections_since_training() == 0
     library.remove("Chelsea", cats[0])
-    assert corrections_since_training(library) == 1
+    assert library.corrections_since_training() == 1
 
 
 def test_a_word_added_in_another_program_teaches_too(library, cats):
@@ -155,10 +156,10 @@ def test_explanations_say_why_and_why_not(library, cats):
 def test_the_owner_is_asked_about_one_shot_of_a_burst_and_about_nothing_decided(library, cats, trained):
     if trained:
         library.retrain()
-    asked = [path.stem for path, _ in unsure(library, "chelsea", 10)]
+    asked = [each.path.stem for each in library.browsing.photos(library.browsing.to_ask_about("chelsea", 10))]
     assert len(asked) == 4
     assert len({"cat3", "cat4"} & set(asked)) == 1
-    assert unsure(library, "zorb", 10) == []
+    assert library.browsing.to_ask_about("zorb", 10) == []
 
 
 def test_a_new_owners_small_library_learns_a_word_and_unlearns_another(library, tmp_path):

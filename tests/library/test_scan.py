@@ -5,11 +5,14 @@ from pathlib import Path
 import pytest
 
 from fuzzytagger.index.entry import Entry
-from fuzzytagger.index.index import Index
+from fuzzytagger.library.register import Register
 from fuzzytagger.library.scan import scan
+from fuzzytagger.library.scan.exclusion import Patterns
 from fuzzytagger.library.scan.listing import Tree
-from fuzzytagger.library.scan.scan import Scan, survey
+from fuzzytagger.library.scan.scan import Scan
+from fuzzytagger.library.sync.presence import Presence
 from fuzzytagger.metadata.names import draft_name, stamp
+from tests.support import open_index
 
 
 @pytest.fixture
@@ -19,7 +22,7 @@ def root(tmp_path):
 
 @pytest.fixture
 def index(home):
-    return Index(home / "index")
+    return open_index(home / "index")
 
 
 def make(root, *names):
@@ -29,7 +32,7 @@ def make(root, *names):
 
 
 def seen(root, exclude=(), index=None):
-    listings = Tree(root, exclude, index).listings()
+    listings = Tree(root, Patterns(exclude), index).listings()
     paths = (Path(listing.folder, name) for listing in listings for name in listing.stamps)
     return {path.relative_to(root).as_posix() for path in paths}
 
@@ -42,7 +45,15 @@ def enter(index, root):
 
 def changes(index, root, exclude=()):
     """Whether each photo that a scan reports is there."""
-    return {os.path.relpath(s.path, root): bool(s.stamp) for s in Scan(index, root, exclude).sightings()}
+    scan = Scan(index, Tree(root, Patterns(exclude), index))
+    there = {os.path.relpath(found.path, root): True for found in scan.photos()}
+    gone = Presence(index, Register(index.folder)).after_scan(scan).gone
+    return there | {os.path.relpath(path, root): False for path in gone}
+
+
+def survey(index, root, **options):
+    scan = Scan(index, Tree(root, Patterns(), index), **options)
+    return list(scan.photos(unchanged=True)), scan.tree.complaints
 
 
 def test_caches_bins_and_temporary_files_are_skipped_but_not_names_that_only_look_alike(root):
@@ -102,16 +113,17 @@ def test_the_settings_may_exclude_by_a_whole_path(root, monkeypatch):
         ("private".encode("utf-16"), "save the file as UTF-8"),
         ("private".encode("utf-16-le"), "save the file as UTF-8"),
         (b"[z-a]", "not a gitignore pattern"),
-        (b"a\n" * 600_000, "larger than 1 MB"),
+        (b"a\n" * 600_000, "larger than the limit"),
     ],
     ids=["UTF-16", "UTF-16 with no mark", "bad pattern", "huge"],
 )
-def test_an_ignore_file_that_cannot_be_understood_keeps_its_folder_out(root, index, caplog, data, cause):
+def test_an_ignore_file_that_cannot_be_understood_keeps_its_folder_out(root, index, data, cause):
     make(root, "a.jpg", "family/private/a.jpg")
     enter(index, root)
     (root / "family" / ".taggerignore").write_bytes(data)
-    assert [sighting.path for sighting in survey(index, root, ())] == [str(root / "a.jpg")]
-    assert cause in caplog.text
+    found, (complaint,) = survey(index, root)
+    assert [each.path for each in found] == [str(root / "a.jpg")]
+    assert cause in complaint
 
 
 def test_links_to_folders_and_to_photos_that_are_indexed_anyway_are_skipped(root, index, tmp_path):
@@ -135,7 +147,7 @@ def test_only_changes_are_reported_whatever_the_names_and_sidecars(root, index):
     make(root, odd, "a.CR2", "a.jpg", "a.xmp", "b.jpg", "b.jpg.XMP", "c.jpg", "d.jpg")
     enter(index, root)
     assert changes(index, root) == {}
-    assert all(sighting.unchanged for sighting in survey(index, root, ()))
+    assert all(found.unchanged for found in survey(index, root)[0])
     (root / "a.xmp").write_text("edited")
     (root / "b.jpg.XMP").unlink()
     (root / "c.jpg").unlink()
@@ -158,7 +170,7 @@ def test_photos_that_come_back_unchanged_are_present_again_without_being_read(ro
     enter(index, root)
     root.rename(tmp_path / "away")
     assert changes(index, root) == {}
-    assert len(index.ids("state = 'offline'")) == 2
+    assert index.find.counts().offline == 2
     (tmp_path / "away" / "b.jpg").write_text("edited elsewhere")
     (tmp_path / "away").rename(root)
     assert changes(index, root) == {"b.jpg": True}
@@ -168,17 +180,17 @@ def test_photos_that_come_back_unchanged_are_present_again_without_being_read(ro
 def test_old_drafts_are_removed_except_in_a_dry_run(root, index, monkeypatch):
     make(root, draft := draft_name(), ".other.tmp")
     os.utime(root / draft, (0, 0))  # as a live draft of an old photo has it
-    list(survey(index, root, ()))
+    survey(index, root)
     monkeypatch.setattr(scan, "DRAFT_SECONDS", -1)
-    list(survey(index, root, (), dry_run=True))
+    survey(index, root, dry_run=True)
     assert (root / draft).exists()
-    list(survey(index, root, ()))
+    survey(index, root)
     assert os.listdir(root) == [".other.tmp"]
 
 
 def test_another_programs_folder_is_skipped_also_when_a_shells_star_names_it(root):
     make(root, "Photos Library.photoslibrary/originals/a.jpg", "@eaDir/a.jpg", ".hidden/a.jpg")
-    for tree in (Tree(root / "Photos Library.photoslibrary", ()), Tree(root / "@eaDir", ())):
+    for tree in (Tree(root / "Photos Library.photoslibrary", Patterns()), Tree(root / "@eaDir", Patterns())):
         assert list(tree.listings()) == []
         assert tree.complaints == [f"{tree.root}: skipped, as it belongs to another program"]
         assert not tree.includes(tree.root / "a.jpg")

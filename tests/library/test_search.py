@@ -2,7 +2,7 @@ import pytest
 
 from fuzzytagger.index.entry import Entry
 from fuzzytagger.library.search import album
-from tests.support import photo
+from tests.support import photo, words
 
 PHOTOS = {
     "Holidays/dog.jpg": ([], {"dog": 0.9, "animal": 0.9, "beach": 0.6}, "2023-06-14"),
@@ -19,7 +19,7 @@ def find(library):
         for path, (owner, predicted, day) in PHOTOS.items():
             taken = f"{day}T23:59:59"
             library.index.put(
-                Entry(f"/{path}", fingerprint=path, owner=owner, predicted=predicted, taken=taken)
+                Entry(f"/{path}", fingerprint=path, keywords=words(owner, predicted), taken=taken)
             )
     return lambda query: [found.path.stem for found in library.search(query)]
 
@@ -68,7 +68,9 @@ def test_thousands_of_matches_all_come(library):
     with library.index.writing():
         for number in range(3000):
             library.index.put(
-                Entry(f"/{number}.jpg", fingerprint="f", predicted={"dog": 0.5 + number / 8000})
+                Entry(
+                    f"/{number}.jpg", fingerprint="f", keywords=words(predicted={"dog": 0.5 + number / 8000})
+                )
             )
     assert list(library.search("dog").paths()) == [f"/{number}.jpg" for number in reversed(range(3000))]
 

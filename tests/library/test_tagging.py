@@ -3,7 +3,7 @@ import os
 import pytest
 from PIL import Image
 
-from fuzzytagger.library import sync, writing
+from fuzzytagger.library.sync import sync, update, writing
 from tests.support import edit_keywords, keywords_in, photo, words_by
 
 
@@ -97,13 +97,13 @@ def test_a_photo_with_no_date_keeps_that_of_its_file(library, tmp_path):
 
 
 def test_a_photo_that_is_moved_away_during_our_work_does_not_stop_the_run(library, tmp_path, monkeypatch):
-    path, merge = photo(tmp_path / "a.jpg"), sync.merge
+    path, merge = photo(tmp_path / "a.jpg"), update.first_sight
 
     def moving(*arguments):
         path.rename(tmp_path / "b.jpg")
         return merge(*arguments)
 
-    monkeypatch.setattr(sync, "merge", moving)
+    monkeypatch.setattr(update, "first_sight", moving)
     report = library.tag(path)
     assert (report.gone, report.errors) == (1, [])
 

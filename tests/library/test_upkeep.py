@@ -17,7 +17,7 @@ def test_a_lost_index_is_rebuilt_from_the_files_with_its_corrections(library, op
     assert rebuilt.reindex().photos == 2
     assert [(rebuilt.photo(path).keywords, path.read_bytes()) for path in (cat, coffee)] == before
     assert rebuilt.photo(coffee).rejected == ("coffee",)
-    assert set(rebuilt.entry(cat).taught) == {"Tigger", "cat"}
+    assert set(rebuilt.photo(cat).taught) == {"Tigger", "cat"}
 
 
 def test_a_library_that_lost_everything_still_knows_its_own_photos(open_library, cat, home):
@@ -48,5 +48,5 @@ def test_forgetting_drops_entries_and_vectors_and_touches_no_file(library, cat, 
     assert library.forget(cat.parent) == 1
     assert [found.path for found in library.search("")] == [kept]
     assert key not in library.predictor().vectors
-    assert library.register.folders == [kept.parent]
+    assert list(library.folders()) == [kept.parent]
     assert cat.read_bytes() == before

@@ -8,11 +8,12 @@ import zlib
 import piexif
 from PIL import Image, PngImagePlugin, TiffImagePlugin
 
+from fuzzytagger.keywords.contents import Record
+from fuzzytagger.keywords.edit import Edit
+from fuzzytagger.keywords.spelling import identity
 from fuzzytagger.metadata.fields import is_ours
-from fuzzytagger.metadata.keywords import Edit, Record
 from fuzzytagger.metadata.photo import read
 from fuzzytagger.metadata.write import write
-from fuzzytagger.words import identity
 
 XMP = b"http://ns.adobe.com/xap/1.0/\0"
 TAKEN = "2023-06-14T09:30:00"

@@ -14,8 +14,9 @@ if __name__ == "__main__":
         import fuzzytagger.metadata.write  # noqa: F401
 
 from fuzzytagger.errors import PhotoError
+from fuzzytagger.keywords.contents import Record
+from fuzzytagger.keywords.edit import Edit
 from fuzzytagger.metadata import xmp
-from fuzzytagger.metadata.keywords import Edit, Record
 from fuzzytagger.metadata.names import FILE, LONG_SIDECAR
 from fuzzytagger.metadata.photo import describe
 from fuzzytagger.metadata.place import Place

@@ -184,7 +184,7 @@ def test_compressed_metadata_counts_at_its_full_size(tmp_path):
 def test_a_record_from_a_newer_version_is_refused(tmp_path):
     path = tag(saved(tmp_path, "bare.jpg"), "dog").path
     path.write_bytes(
-        path.read_bytes().replace(b">1</fuzzytagger:RecordVersion", b">2</fuzzytagger:RecordVersion")
+        path.read_bytes().replace(b">2</fuzzytagger:RecordVersion", b">3</fuzzytagger:RecordVersion")
     )
     with pytest.raises(PhotoError, match="newer fuzzytagger"):
         read(path)

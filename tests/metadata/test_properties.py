@@ -10,9 +10,9 @@ from hypothesis import strategies as st
 from PIL import Image
 
 from fuzzytagger.errors import TaggerError
+from fuzzytagger.keywords.spelling import identity
+from fuzzytagger.metadata.fields import check_keyword
 from fuzzytagger.metadata.photo import read
-from fuzzytagger.metadata.write import check_keyword
-from fuzzytagger.words import identity
 from tests.metadata.files import SAMPLES, saved, tag, words
 from tests.metadata.fuzz import TARGETS
 

@@ -8,9 +8,11 @@ import piexif
 import pytest
 
 from fuzzytagger.errors import TaggerError
-from fuzzytagger.metadata.keywords import Edit, Record
+from fuzzytagger.keywords.contents import Record
+from fuzzytagger.keywords.edit import Edit
+from fuzzytagger.metadata.fields import check_keyword
 from fuzzytagger.metadata.photo import read
-from fuzzytagger.metadata.write import check_keyword, write
+from fuzzytagger.metadata.write import write
 from tests.metadata import files
 from tests.metadata.files import BESIDE, INSIDE, SAMPLES, bag, contents, jpeg, packet, saved, tag, undo, words
 from tests.support import keywords_in, photo, program
@@ -25,7 +27,10 @@ def test_a_write_reads_back_and_is_not_repeated(tmp_path, name):
     after = write(before, edit, mode="file", sidecar="photo.ext.xmp")
     place = "file" if name in INSIDE else "photo.ext.xmp"
     assert after == read(before.path)
-    assert after.records == {place: Record("library", ("animal", "dog"), ("cat",), ("Rex",))}
+    assert after.records.keys() == {place}
+    assert after.records[place]._replace(fields=()) == Record(
+        "library", ("animal", "dog"), ("cat",), ("Rex",)
+    )
     assert words(after, place=place)[-3:] == ["Rex", "animal", "dog"]
     assert words(after, HIERARCHY)[-3:] == ["Rex", "Auto tags|animal", "Auto tags|animal|dog"]
     assert (after.fingerprint, after.taken) == (before.fingerprint, before.taken)

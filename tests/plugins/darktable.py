@@ -7,7 +7,7 @@ from contextlib import closing
 
 from PIL import Image
 
-from fuzzytagger.library.plugins.darktable import LINE, lua_string
+from fuzzytagger.library.hosts.darktable import LINE, lua_string
 
 PRELUDE = f"""
 local dt = require "darktable"

@@ -1,6 +1,6 @@
 """What edits in a host's catalogue mean, without the host."""
 
-from fuzzytagger.library.plugins.catalogue import Image, exchange
+from fuzzytagger.library.hosts.catalogue import Image
 from tests.support import exiftool, keywords_in, photo
 
 ANIMAL, CAT = ("Auto tags", "animal"), ("Auto tags", "animal", "cat")
@@ -9,7 +9,7 @@ ANIMAL, CAT = ("Auto tags", "animal"), ("Auto tags", "animal", "cat")
 def send(library, path, now, before=None, tag=False):
     """The tags that the catalogue holds after it has applied our reply."""
     image = Image("1", path, frozenset(now), None if before is None else frozenset(before))
-    (reply,) = exchange(library, [image], tag)
+    (reply,) = library.exchange([image], tag)
     return (image.now - reply.detach) | reply.attach
 
 
@@ -61,7 +61,7 @@ def test_a_tag_that_no_file_can_hold_stays_in_the_catalogue_alone(library, cat):
 def test_each_duplicate_is_answered_and_one_edit_counts_for_both(library, cat):
     tags = send(library, cat, ())
     images = [Image("1", cat, tags - {CAT}, tags), Image("2", cat, tags, tags)]
-    replies = {reply.image.id: reply for reply in exchange(library, images, True)}
+    replies = {reply.image.id: reply for reply in library.exchange(images, True)}
     assert CAT in replies["2"].detach
     assert "cat" not in keywords_in(cat)
 
@@ -75,7 +75,7 @@ def test_a_photo_that_was_undone_stays_so_until_it_is_tagged_again(library, cat)
 
 def test_a_cancelled_exchange_touches_no_more_photos(library, tmp_path):
     path = photo(tmp_path / "cat.jpg")
-    assert list(exchange(library, [Image("1", path, frozenset(), None)], True, lambda: True)) == []
+    assert list(library.exchange([Image("1", path, frozenset(), None)], True, lambda: True)) == []
     assert keywords_in(path) == []
 
 

@@ -116,7 +116,7 @@ def test_a_model_that_fails_stops_the_run_by_name_and_writes_nothing(
 
 def test_an_unknown_model_is_refused_with_the_known_ones(open_library):
     with pytest.raises(TaggerError, match=r"no model called 'fcmr'\. There are: default, cmrm, fcmrm, far"):
-        open_library('model = "fcmr"').new_model()
+        open_library('model = "fcmr"').predictor()
 
 
 def test_the_list_shows_a_plugin_that_failed_and_why(install):

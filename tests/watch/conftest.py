@@ -95,7 +95,7 @@ class Daemon:
 
     def wrote(self, path):
         """Wait until the file has our keywords."""
-        return self.until(lambda: (e := self.entry(path)) and e.written and not e.pending and e)
+        return self.until(lambda: (e := self.entry(path)) and e.keywords.predicted and not e.pending and e)
 
     def tagger(self, *arguments):
         command = [*self._inside, TAGGER, *map(str, arguments)]

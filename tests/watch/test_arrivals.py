@@ -94,7 +94,7 @@ def test_keywords_edited_in_a_photo_or_its_sidecar_are_corrections(watch, photos
     daemon = watch(photos)
     exiftool("-overwrite_original", "-XMP-dc:Subject-=cat", path)
     exiftool("-overwrite_original", "-XMP-dc:Subject+=Rome", f"{linked}.xmp")
-    daemon.until(lambda: "cat" in daemon.entry(path).rejected)
+    daemon.until(lambda: found("rejected:cat") == {str(path)})
     daemon.until(lambda: found("Rome") == {str(linked)})
 
 
@@ -159,7 +159,7 @@ def test_two_libraries_on_one_folder_leave_each_other_in_peace(watch, photos, tm
     settled = stamp(new)
     time.sleep(2)
     assert (stamp(old), stamp(new)) == (tagged, settled)
-    assert one.entry(new).foreign != other.entry(new).foreign
+    assert {daemon.entry(new).keywords.mode for daemon in (one, other)} == {"tagged", "foreign"}
     assert other.tagger("search", "Katze").splitlines() == [str(old)]
 
 

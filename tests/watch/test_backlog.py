@@ -1,8 +1,8 @@
 from fuzzytagger import Library
-from fuzzytagger.library.learn.rescore import WRITE_LIMIT
+from fuzzytagger.library.gate import WRITE_LIMIT
 from tests.support import keywords_in, photo, tagger
 
-SMALL_LIMIT = {"library.learn.rescore.WRITE_LIMIT": 5}
+SMALL_LIMIT = {"library.gate.WRITE_LIMIT": 5}
 
 
 def sizes(folder):

@@ -84,7 +84,7 @@ def test_on_a_share_changes_that_send_no_event_are_found_by_a_timed_scan(watch, 
     timer = {"watch.folder.SHORTEST": 0.3, "watch.folder.LONGEST": 1, "watch.mounts.SHARES": "overlay"}
     daemon = watch(photos, inside=sandbox.inside, constants=timer)
     sandbox.run("cp", photo(tmp_path / "cat.jpg"), server / "upper")
-    assert "cat" in daemon.has(photos / "cat.jpg").predicted
+    assert "cat" in [word.name for word in daemon.has(photos / "cat.jpg").keywords.predicted]
     assert daemon.log.count("network share") == 1
 
 

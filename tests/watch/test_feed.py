@@ -4,14 +4,14 @@ from fuzzytagger import Library
 from fuzzytagger.library.report import Outcome
 from fuzzytagger.watch.feed import Feed
 from fuzzytagger.watch.folder import Folder
-from fuzzytagger.watch.hold import Hold
 from fuzzytagger.watch.queue import Hint, Queue
 from tests.support import eventually, photo
 
 
 def test_a_save_during_the_last_attempt_at_a_photo_is_not_forgotten(photos, home):
-    library, queue, hold, path = Library(), Queue(), Hold(home), photo(photos / "cat.jpg")
-    feed = Feed(library, [Folder(photos, library, queue, hold)], queue, hold, threading.Event())
+    library, queue, path = Library(), Queue(), photo(photos / "cat.jpg")
+    watching = library.watching(photos)
+    feed = Feed(library, watching, [Folder(photos, watching, queue)], queue, threading.Event())
     queue.add([str(path)], Hint.COMPLETE)
     assert eventually(lambda: next(feed, None)) == path
     queue.add([str(path)], Hint.COMPLETE)

@@ -90,8 +90,7 @@ def test_a_mistyped_vocabulary_pauses_it_and_a_mended_one_is_applied(watch, phot
     daemon.says("vocabulary.txt")
     (home / "vocabulary.txt").write_text("cat = moggy\n")
     daemon.wrote(new)
-    daemon.until(lambda: "moggy" in daemon.entry(old).written)
-    assert "moggy" in keywords_in(old)
+    daemon.until(lambda: "moggy" in keywords_in(old))
     assert "cat" not in keywords_in(old)
     assert daemon.log.count("vocabulary.txt") == 1
     assert daemon.decoded == {"old.jpg"}
@@ -146,7 +145,7 @@ def test_it_retrains_once_corrections_have_gathered_and_follows_a_rollback(watch
     tagger("add", "Felix", *paths[:5])
     daemon.says("Learned from your corrections")
     assert "Felix" in keywords_in(paths[5])
-    assert "Felix" in daemon.wrote(photo(photos / "new.jpg", variant=3)).written
+    assert "Felix" in keywords_in(daemon.wrote(photo(photos / "new.jpg", variant=3)).path)
     Library().rollback()
     later = daemon.wrote(photo(photos / "later.jpg", variant=4))
     assert later.model == untrained

@@ -1,7 +1,6 @@
 """The page in Chromium, against `tagger review` itself. Controls are found by their accessible names."""
 
 import re
-from dataclasses import replace
 
 from playwright.sync_api import expect
 
@@ -106,7 +105,7 @@ def test_photos_are_found_and_corrected_by_keyboard_alone(page, library, photos)
     third = focused_file(page)
     keys.press("n")
     told(page, "Rejected “cat” for 2 photos")
-    assert library.entry(photos / first).taught == ["cat"]
+    assert library.photo(photos / first).taught == ("cat",)
     assert [library.photo(photos / file).rejected for file in (second, third)] == [("cat",)] * 2
 
     keys.press("u")
@@ -176,7 +175,7 @@ def test_a_long_grid_holds_only_the_rows_in_sight_and_fits_a_phone(library, phot
         cat = library.entry(photos / "cat0.jpg")
         for number in range(3000):
             library.index.put(
-                replace(cat, id=0, path=f"{photos}/old{number}.jpg", taken=f"{1999 - number // 2999}")
+                cat._replace(id=0, path=f"{photos}/old{number}.jpg", taken=f"{1999 - number // 2999}")
             )
     tab.set_viewport_size({"width": 360, "height": 700})
     tab.goto(review("--no-browser")[1])

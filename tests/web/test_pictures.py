@@ -6,8 +6,8 @@ from PIL import Image
 
 from fuzzytagger.errors import PhotoError
 from fuzzytagger.index.entry import Entry
+from fuzzytagger.library.pictures import THUMBNAIL, Pictures
 from fuzzytagger.metadata.photo import read
-from fuzzytagger.web.pictures import THUMBNAIL, Pictures
 from tests.support import photo
 
 

@@ -4,9 +4,10 @@ import json
 import os
 from collections.abc import Callable, Collection, Iterable, Iterator
 
-from fuzzytagger.index.cache import FINDABLE, OWNER_DEGREE, Cache
-from fuzzytagger.index.query.tree import And, In, Is, Not, Or, Phrase, Query, Taken, Word
-from fuzzytagger.words import fold
+from fuzzytagger.index.cache import FINDABLE, UNSURE_DEGREE, UNWRITTEN, Cache
+from fuzzytagger.index.query.tree import And, In, Is, Not, Or, Phrase, Query, Rejected, Taken, Word
+from fuzzytagger.keywords.paths import digest
+from fuzzytagger.keywords.spelling import fold, identity
 
 Matches = dict[int, float]  # degrees by id; 0 where a photo matches with no keyword, as by its date
 
@@ -14,7 +15,8 @@ _IN_LIST = "IN (SELECT value FROM json_each(?))"
 _CONDITIONS = {
     "untagged": "id NOT IN (SELECT id FROM keywords)",
     "offline": "state = 'offline'",
-    "pending": "mark IN ('pending', 'unwritable')",
+    "pending": UNWRITTEN,
+    "unsure": "unsure",
 }
 
 
@@ -35,6 +37,9 @@ class Engine:
                 return self._where("taken >= ? AND taken < ?", first, last + "~")
             case Is(condition):
                 return self._where(_CONDITIONS[condition])
+            case Rejected(text):
+                forms = json.dumps([*self._spellings(text), digest(identity(text))])
+                return self._where(f"id IN (SELECT id FROM rejections WHERE folded {_IN_LIST})", forms)
             case In(folder):
                 return {id: 0 for found in self.folders(folder) for id in self._where("folder = ?", found)}
             case Not():
@@ -78,8 +83,8 @@ class Engine:
 
     def counts(self) -> Iterator[tuple[str, int, int]]:
         """Each keyword with its photos, and how many of them have it from the owner."""
-        query = "SELECT min(word), count(*), sum(degree = ?) FROM keywords GROUP BY folded"
-        return self._sql.execute(query, (OWNER_DEGREE,))
+        query = "SELECT min(word), count(*), sum(degree >= ?) FROM keywords GROUP BY folded"
+        return self._sql.execute(query, (UNSURE_DEGREE,))
 
     def folders(self, name: str) -> list[bytes]:
         """The folders at and below one that is given by its name, its last few names or its path."""

@@ -5,7 +5,19 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from fuzzytagger.errors import TaggerError
-from fuzzytagger.index.query.tree import CONDITIONS, And, In, Is, Not, Or, Phrase, Query, Taken, Word
+from fuzzytagger.index.query.tree import (
+    CONDITIONS,
+    And,
+    In,
+    Is,
+    Not,
+    Or,
+    Phrase,
+    Query,
+    Rejected,
+    Taken,
+    Word,
+)
 
 MOST_TOKENS = 1000
 MOST_DEPTH = 50
@@ -14,7 +26,7 @@ LONGEST_PHRASE = 5  # words that are tried together as one keyword, without quot
 OPERATORS = ("and", "or", "not")
 _TOKEN = re.compile(
     r"""(?P<bracket>[()])
-      | (?:(?P<filter>date|in|is):\s*)?
+      | (?:(?P<filter>date|in|is|rejected):\s*)?
         (?: ["“„] (?P<quoted>(?:\\["\\“”]|[^"“”])*) (?P<closed>["“”])? | (?P<bare>[^\s()]+) )""",
     re.VERBOSE | re.IGNORECASE,
 )
@@ -94,6 +106,8 @@ class Parser:
         self.at += 1
         if token.kind == "date":
             return self.dates(token)
+        if token.kind == "rejected":
+            return Rejected(token.text)
         if token.kind != "is":
             return In(token.text) if token.kind == "in" else Word(token.text)
         if token.text.lower() not in CONDITIONS:
@@ -109,8 +123,10 @@ class Parser:
                 self.at += length
                 return Phrase(tuple(token.text for token in run)) if kinds == {"bare"} else Word(text)
         text = self.token.text
-        if text.lower() in ("date:", "in:", "is:"):
-            raise self.error(f"`{text}` needs a value, as in date:2023, in:Holidays or is:untagged.")
+        if text.lower() in ("date:", "in:", "is:", "rejected:"):
+            raise self.error(
+                f"`{text}` needs a value, as in date:2023, in:Holidays, is:untagged or rejected:dog."
+            )
         self.at += 1
         return Word(text if self.is_keyword(text) else text.rstrip(",;") or text)
 

@@ -30,6 +30,10 @@ class Is(NamedTuple):
     condition: str
 
 
+class Rejected(NamedTuple):
+    text: str
+
+
 class Not(NamedTuple):
     part: Query
 
@@ -42,6 +46,6 @@ class Or(NamedTuple):
     parts: tuple[Query, ...]
 
 
-Query = Word | Phrase | Taken | In | Is | Not | And | Or
+Query = Word | Phrase | Taken | In | Is | Rejected | Not | And | Or
 
-CONDITIONS = ("untagged", "offline", "pending")
+CONDITIONS = ("untagged", "offline", "pending", "unsure")

@@ -1,27 +1,25 @@
 """The owner's keywords and corrections, as examples for a model. Our own predictions are never among them."""
 
-from __future__ import annotations
-
 import os
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
 
 import xxhash
 
-from fuzzytagger.library import rejections
+from fuzzytagger.index.entry import Entry
+from fuzzytagger.index.index import Index
+from fuzzytagger.index.vectors import Vectors
+from fuzzytagger.keywords.paths import digest
+from fuzzytagger.keywords.photo_words import PhotoWords
+from fuzzytagger.keywords.spelling import identity
+from fuzzytagger.keywords.word import Source
 from fuzzytagger.model.interface import Examples
+from fuzzytagger.model.vocabulary.vocabulary import Vocabulary
+from fuzzytagger.vision.regions import Regions
 
-if TYPE_CHECKING:
-    from fuzzytagger.index.entry import Entry
-    from fuzzytagger.index.vectors import Vectors
-    from fuzzytagger.library.library import Library
-
-PRESENT = "state != 'deleted' AND key != ''"
-NAMES_PEOPLE = """id IN (SELECT id FROM documents WHERE instr(document, '"people":['))"""
-MOST_LABELLED = 20_000  # their vectors take 110 MB
-MOST_UNLABELLED = 2_500
+MAX_LABELLED = 20_000  # their vectors take 110 MB
+MAX_UNLABELLED = 2_500
 
 
 @dataclass
@@ -37,21 +35,27 @@ class Labels:
 class Teaching:
     """All that the owner has said. A word outside the vocabulary goes by its commonest spelling."""
 
-    def __init__(self, library: Library) -> None:
-        self._index, vocabulary = library.index, library.vocabulary
-        entries = sorted(self._entries(f"labelled AND {PRESENT}"), key=lambda entry: (entry.key, entry.path))
+    def __init__(self, index: Index, vocabulary: Vocabulary) -> None:
+        self._index = index
+        # Without their replicas, which would take most of the memory.
+        labelled = (
+            e._replace(keywords=PhotoWords(e.keywords.words)) for e in self._entries(index.find.labelled())
+        )
+        entries = sorted(labelled, key=lambda entry: (entry.key, entry.path))
         spellings: dict[str, Counter[str]] = defaultdict(Counter)
         for entry in entries:
-            for text in entry.owner_words:
+            for text in {word.text: None for word in entry.keywords.owner}:
                 spellings[vocabulary.name(text)][text] += 1
         words = {
             name: name if name in vocabulary else max(sorted(texts), key=texts.__getitem__)
             for name, texts in spellings.items()
         }
-        named = (*entries, *self._entries(f"NOT labelled AND {PRESENT} AND {NAMES_PEOPLE}"))
-        people = {vocabulary.name(name) for entry in named for name in entry.people}
+        people = {
+            vocabulary.name(name) for e in self._entries(index.find.naming_people()) for name in e.people
+        }
         self.people = {words[name] for name in people & words.keys()}
         self.blocked = {words[name] for name in vocabulary.blocked & words.keys()}
+        by_digest = {digest(identity(text)): name for name, texts in spellings.items() for text in texts}
 
         def usable(texts: Iterable[str]) -> set[str]:
             return {words[name] for name in map(vocabulary.name, texts) if name in words} - barred
@@ -59,10 +63,13 @@ class Teaching:
         barred = self.people | self.blocked
         self.photos: dict[str, Labels] = {}  # by `Entry.key`
         for entry in entries:
-            labels = self.photos.setdefault(entry.key, Labels(entry))
-            labels.positive |= usable(entry.owner_words)
-            labels.taught |= usable(entry.taught) & labels.positive
-            refused = {rejections.name_of(text, vocabulary) for text in entry.rejected} - vocabulary.blocked
+            labels, owner = self.photos.setdefault(entry.key, Labels(entry)), entry.keywords.owner
+            labels.positive |= usable(word.text for word in owner)
+            labels.taught |= usable(word.text for word in owner if word.taught)
+            refused = {
+                by_digest.get(word.text, "") if word.source is Source.DIGEST else word.meaning(vocabulary)
+                for word in entry.keywords.rejected
+            } - vocabulary.blocked
             labels.negative |= {name for name in refused if name in vocabulary}
             labels.negative |= usable(name for name in refused if name not in vocabulary)
             labels.negative -= labels.positive
@@ -75,34 +82,36 @@ class Teaching:
             for word in labels.positive | labels.negative
         }
 
-    def examples(self, vectors: Vectors) -> Examples | None:
-        """The labelled photos and a sample of the others, or None if no labelled photo has vectors.
+    def chosen(self, vectors: Vectors) -> dict[str, Labels]:
+        """By key, the labelled photos and a sample of the others. Empty if no labelled photo has vectors.
 
         Keys are hashes, so their order is a random one that stays the same from training to training.
         """
-        from fuzzytagger.vision.regions import Regions
-
         said = [one for key, one in self.photos.items() if (one.positive or one.negative) and key in vectors]
-        if not said:
-            return None
         said.sort(key=lambda labels: not (labels.taught or labels.negative))
-        photos = {labels.entry.key: labels for labels in said[:MOST_LABELLED]}
+        photos = {labels.entry.key: labels for labels in said[:MAX_LABELLED]}
         taken = {labels.entry.key for labels in said}
-        for entry in self._entries(f"{PRESENT} ORDER BY key, folder, name"):
+        for entry in self._entries(self._index.find.in_order_of_key() if said else ()):
             if entry.key not in taken and entry.key in vectors:
                 photos.setdefault(entry.key, Labels(entry))
-                if len(photos) >= min(len(said), MOST_LABELLED) + MOST_UNLABELLED:
+                if len(photos) >= min(len(said), MAX_LABELLED) + MAX_UNLABELLED:
                     break
+        return photos
+
+    def examples(self, chosen: dict[str, Labels], vectors: Vectors) -> Examples:
+        """Of the chosen photos, those whose vectors are sound."""
+        keys, regions, layouts = vectors.read(list(chosen))
+        photos = [chosen[key] for key in keys]
         return Examples(
-            Regions(*vectors.read(list(photos))),
-            [frozenset(labels.positive) for labels in photos.values()],
-            [frozenset(labels.negative) for labels in photos.values()],
-            [frozenset(labels.taught) for labels in photos.values()],
-            days=[labels.entry.taken[:10] for labels in photos.values()],
-            folders=[os.path.dirname(labels.entry.path) for labels in photos.values()],
-            keys=list(photos),
-            library_size=len(self._index.ids()),
+            Regions(regions, layouts),
+            [frozenset(labels.positive) for labels in photos],
+            [frozenset(labels.negative) for labels in photos],
+            [frozenset(labels.taught) for labels in photos],
+            days=[labels.entry.taken[:10] for labels in photos],
+            folders=[os.path.dirname(labels.entry.path) for labels in photos],
+            keys=keys,
+            library_size=self._index.find.counts().photos,
         )
 
-    def _entries(self, condition: str) -> Iterator[Entry]:
-        return (entry for id in self._index.ids(condition) for entry in self._index.by_ids([id]))
+    def _entries(self, ids: Iterable[int]) -> Iterator[Entry]:
+        return (entry for id in ids for entry in self._index.by_ids([id]))

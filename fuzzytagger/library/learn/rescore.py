@@ -1,28 +1,22 @@
 """Choosing every photo's keywords again from its stored regions, after the model or vocabulary changed."""
 
-from __future__ import annotations
-
-import logging
 import os
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
-from contextlib import nullcontext, suppress
+from collections.abc import Iterator, Mapping
+from contextlib import nullcontext
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import TYPE_CHECKING
 
-from fuzzytagger.index.cache import FINDABLE
+from fuzzytagger.index.entry import Entry
+from fuzzytagger.keywords.photo_words import Mode
+from fuzzytagger.library.gate import Access
 from fuzzytagger.library.photo import Photo
-from fuzzytagger.library.report import Report
-
-if TYPE_CHECKING:
-    from fuzzytagger.index.entry import Entry
-    from fuzzytagger.library.library import Library
-    from fuzzytagger.model.interface import KeywordModel
-
-log = logging.getLogger(__name__)
-
-WRITE_LIMIT = 1000  # each rewritten file costs its owner a backup, so more than this wait for `tagger tag`
+from fuzzytagger.library.plugins.registry import Plugins
+from fuzzytagger.library.predictor import Predictor
+from fuzzytagger.library.report import Report, Tally
+from fuzzytagger.library.sync.request import Request
+from fuzzytagger.library.sync.sync import Sync
+from fuzzytagger.model.interface import KeywordModel
 
 
 @dataclass
@@ -34,67 +28,72 @@ class Rescored:
     writes: Report = field(default_factory=Report)
 
 
-def rescore(library: Library, trial: KeywordModel | None = None) -> Rescored:
+def rescore(sync: Sync, trial: KeywordModel | None = None) -> Rescored:
     """Update the index and the files that change. With a `trial` model, only count what it would change."""
-    index, result, behind = library.index, Rescored(), []
-    predictor = replace(library.predictor(), model=trial) if trial else library.predictor()
-    outdated = f"{FINDABLE} AND model != ?"
-    for ids in index.pages_of(index.ids(outdated, "trial" if trial else predictor.version), pages=2):
+    index, gate, result = sync.index, sync.gate, Rescored()
+    predictor = (
+        replace(sync.models.predictor(), model=trial, version="trial") if trial else sync.models.predictor()
+    )
+    behind, caught_up, damaged = dict[str, str](), list[str](), list[str]()
+    for ids in index.pages_of(index.find.outdated(predictor.version), pages=2):
+        # A photo whose vectors other features made is left for the next sync, which decodes it.
         entries = [entry for entry in index.by_ids(ids) if entry.key in predictor.vectors]
-        if not entries:
-            continue  # other features made their vectors, so the next sync decodes them
-        keys = {entry.id: entry.key for entry in entries}
-        suggested = {entry.id: _suggested(library, entry) for entry in entries}
-        degrees = predictor.model.degrees(predictor.stored(list(keys.values())))
-        rows, changed = {id: row for row, id in enumerate(keys)}, []
-        with nullcontext() if trial else index.writing():
-            olds = [entry for entry in index.by_ids(keys) if entry.key == keys[entry.id]]
-            news = [replace(entry, suggested=suggested[entry.id]) for entry in olds]
-            news = predictor.predict(news, degrees[[rows[entry.id] for entry in olds]])
-            for old, new in zip(olds, news, strict=True):
-                if old.predicted.keys() != new.predicted.keys():
-                    result.gained.update(new.predicted.keys() - old.predicted.keys())
-                    result.lost.update(old.predicted.keys() - new.predicted.keys())
-                    changed.append(new)
-                if new.pending and new.state == "present" and (not old.pending or changed[-1:] == [new]):
-                    behind.append(new.path)
+        pairs = _rescore_page(sync, predictor, entries, save=not trial)
+        done = {old.id for old, _ in pairs}
+        damaged += [entry.path for entry in entries if entry.id not in done]
+        for old, new in pairs:
+            before, after = ({word.name for word in entry.keywords.predicted} for entry in (old, new))
+            if before != after:
+                result.changed += 1
+                result.gained.update(after - before)
+                result.lost.update(before - after)
                 if not trial:
-                    index.put(new)
-        result.changed += len(changed)
-        for entry in () if trial else changed:
-            library.plugins.announce(Photo.of(entry, predictor.vocabulary))
-    if not trial and library.settings.write != "none":
-        if len(behind) > WRITE_LIMIT:
-            result.held = len(behind)
-            report_held(behind)
-        else:
-            for outcome in library.sync(_present(behind)):
-                result.writes.count(outcome)
+                    sync.models.plugins.announce(Photo.of(new, predictor.vocabulary))
+            if not trial and _as_written(old) != _as_written(new) and new.state == "present":
+                if not new.pending:
+                    caught_up.append(new.stamp)
+                elif new.keywords.mode is Mode.TAGGED and (
+                    new.stamp in gate.deferred or gate.allows(new, Access.UNATTENDED)
+                ):
+                    behind[new.path] = new.stamp
+    if not trial:
+        gate.deferred.release(caught_up)
+        held = gate.hold_if_many(behind)
+        due = _still_there([*damaged, *(path for path in behind if path not in held)])
+        result.held, result.writes = len(held), Tally().add_all(sync.run(due, Request(Access.UNATTENDED)))
     return result
 
 
-def report_held(paths: Iterable[str | Path]) -> None:
-    """Say that these files' keywords are in the index alone, and what writing them would cost a backup."""
-    count = size = 0
-    for path in paths:
-        with suppress(OSError):
-            count, size = count + 1, size + os.stat(path).st_size
-    amount = f"{size / 1e9:.1f} GB" if size >= 1e9 else f"{size / 1e6:.0f} MB"
-    log.warning(
-        "The keywords of %s photos (%s) go into the index alone, since a backup would copy each file again. "
-        "Searches find them; `tagger tag` writes them into the files.",
-        f"{count:,}",
-        amount,
-    )
+def _rescore_page(
+    sync: Sync, predictor: Predictor, entries: list[Entry], save: bool
+) -> list[tuple[Entry, Entry]]:
+    """Each entry whose vectors are sound, before and after. The model runs before the index is locked."""
+    index = sync.index
+    keys, regions = predictor.stored(list({entry.key: None for entry in entries}))
+    if not keys:
+        return []
+    rows, degrees = {key: row for row, key in enumerate(keys)}, predictor.model.degrees(regions)
+    suggested = {entry.id: _suggested(sync.models.plugins, entry) for entry in entries}
+    with index.writing() if save else nullcontext():
+        olds = [entry for entry in index.by_ids(suggested) if entry.key in rows]
+        news = [entry._replace(suggested=suggested[entry.id]) for entry in olds]
+        news = predictor.predict(news, degrees[[rows[entry.key] for entry in olds]])
+        for new in news if save else ():
+            index.put(new)
+    return list(zip(olds, news, strict=True))
 
 
-def _suggested(library: Library, entry: Entry) -> Mapping[str, float]:
+def _as_written(entry: Entry) -> set[tuple[str, bool]]:
+    """What decides how the predictions are written."""
+    return {(word.leaf, word.private) for word in entry.keywords.predicted}
+
+
+def _suggested(plugins: Plugins, entry: Entry) -> Mapping[str, float]:
     """Plugins read the file, so a photo that is away keeps what they last said."""
-    if not library.plugins.version:
+    if not plugins.version:
         return {}
-    return library.plugins.suggest(Path(entry.path)) if os.path.exists(entry.path) else entry.suggested
+    return plugins.suggest(Path(entry.path)) if os.path.exists(entry.path) else entry.suggested
 
 
-def _present(paths: list[str]) -> Iterator[Path]:
-    """A drive may have been taken away since the last scan, and that is no deletion."""
+def _still_there(paths: list[str]) -> Iterator[Path]:
     return (Path(path) for path in paths if os.path.exists(path))

@@ -1,20 +1,22 @@
 """Learning from the owner's keywords and corrections, and going back on it."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Mapping
-from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from dataclasses import dataclass, replace
+from pathlib import Path
 
 from fuzzytagger.errors import TaggerError
+from fuzzytagger.index.journal import Action, Author, JournalEntry
+from fuzzytagger.index.vectors import Vectors
+from fuzzytagger.library.gate import Access
 from fuzzytagger.library.learn.examples import Teaching
-from fuzzytagger.model.learning.verdict import Verdict
-from fuzzytagger.model.store import ModelStore
-
-if TYPE_CHECKING:
-    from fuzzytagger.library.learn.rescore import Rescored
-    from fuzzytagger.library.library import Library
+from fuzzytagger.library.learn.rescore import Rescored, rescore
+from fuzzytagger.library.report import Report, Tally
+from fuzzytagger.library.sync.request import Request
+from fuzzytagger.library.sync.sync import Sync
+from fuzzytagger.model.interface import Examples, JudgingModel
+from fuzzytagger.model.verdict import Verdict
+from fuzzytagger.model.vocabulary.vocabulary import Vocabulary
 
 
 @dataclass(frozen=True)
@@ -40,52 +42,102 @@ class Lesson:
         return self.rescored.changed
 
 
-def retrain(library: Library, dry_run: bool = False) -> Lesson:
-    """Fit a new model on the stored vectors and bring the library up to it. A dry run changes nothing."""
-    from fuzzytagger.index.vectors import Vectors
+@dataclass(frozen=True)
+class Training:
+    sync: Sync
+    author: Author
 
-    teaching, model, store = Teaching(library), library.new_model(), ModelStore(library.places.models)
-    if examples := teaching.examples(Vectors.open(library.index, model.features.version)):
-        model.fit(examples)
-    elif teaching.statements():
-        raise TaggerError("This model has not looked at your labelled photos yet; `tagger tag` does that.")
-    del examples
-    positive = Counter(word for labels in teaching.photos.values() for word in labels.positive)
-    negative = Counter(word for labels in teaching.photos.values() for word in labels.negative)
-    known = set(model.words)
-    # Only some models judge their words. Any other has learned those that it knows.
-    verdicts = {word: Verdict.LEARNED if word in known else Verdict.TOO_FEW for word in positive}
-    verdicts |= getattr(model, "verdicts", {})
-    verdicts |= dict.fromkeys(teaching.people, Verdict.PERSON) | dict.fromkeys(
-        teaching.blocked, Verdict.BLOCKED
-    )
-    if dry_run:
-        rescored = library.rescore(model)
-    else:
-        store.save(model)
-        store.note_examples(model, teaching.statements())
-        del model
-        rescored = library.rescore()
-    photos = sum(bool(labels.positive or labels.negative) for labels in teaching.photos.values())
-    return Lesson(_words(library, verdicts, positive, negative, rescored), photos, rescored)
+    def retrain(self, dry_run: bool = False, reverts: JournalEntry | None = None) -> Lesson:
+        """Fit a new model on the stored vectors and bring the library up to it. A dry run changes nothing."""
+        models = self.sync.models
+        teaching, model = Teaching(self.sync.index, models.vocabulary), models.untrained()
+        if examples := self._examples(
+            teaching, Vectors.open(self.sync.index, model.features.version), dry_run
+        ):
+            model.fit(examples)
+        elif teaching.statements():
+            raise TaggerError(
+                "This model has not looked at your labelled photos yet; `tagger tag` does that."
+            )
+        del examples
+        positive = Counter(word for labels in teaching.photos.values() for word in labels.positive)
+        negative = Counter(word for labels in teaching.photos.values() for word in labels.negative)
+        known = set(model.words)
+        # Only some models judge their words. Any other has learned those that it knows.
+        verdicts = {word: Verdict.LEARNED if word in known else Verdict.TOO_FEW for word in positive}
+        verdicts |= model.verdicts if isinstance(model, JudgingModel) else {}
+        verdicts |= dict.fromkeys(teaching.people, Verdict.PERSON)
+        verdicts |= dict.fromkeys(teaching.blocked, Verdict.BLOCKED)
+        if dry_run:
+            rescored = rescore(self.sync, model)
+        else:
+            before = models.store.version(model)
+            models.store.save(model)
+            models.store.note_examples(model, teaching.statements())
+            del model  # the rescoring loads its own
+            rescored = self._apply(Action.RETRAIN, before, reverts)
+        photos = sum(bool(labels.positive or labels.negative) for labels in teaching.photos.values())
+        return Lesson(_words(models.vocabulary, verdicts, positive, negative, rescored), photos, rescored)
 
+    def rollback(self, reverts: JournalEntry | None = None) -> Lesson:
+        """Put the model before the last training back in use. The owner's corrections all stay."""
+        models, before = self.sync.models, self._model_in_use()
+        models.store.rollback(models.untrained())
+        rescored = self._apply(Action.ROLLBACK, before, reverts)
+        return Lesson(_words(models.vocabulary, {}, Counter(), Counter(), rescored), 0, rescored)
 
-def rollback(library: Library) -> Lesson:
-    """Put the model before the last training back in use. The owner's corrections all stay."""
-    ModelStore(library.places.models).rollback(library.new_model())
-    rescored = library.rescore()
-    return Lesson(_words(library, {}, Counter(), Counter(), rescored), 0, rescored)
+    def revert(self, entry: JournalEntry) -> Report:
+        """Take back an entry of the journal that changed the model. A rollback is taken back by training."""
+        if entry.model != self._model_in_use():
+            raise TaggerError(
+                f"A later retraining has overtaken entry {entry.number}, so nothing was changed."
+            )
+        trained = self._was_training(entry)
+        rescored = (self.rollback(entry) if trained else self.retrain(reverts=entry)).rescored
+        return replace(rescored.writes, photos=rescored.changed, changed=rescored.changed)
 
+    def new_corrections(self) -> int:
+        models = self.sync.models
+        noted = models.store.noted_examples(models.untrained())
+        now = Teaching(self.sync.index, models.vocabulary).statements()
+        return max(len(now - noted), len(noted - now))  # a changed mind is in both
 
-def corrections_since_training(library: Library) -> int:
-    """How many words the owner has given, rejected or taken back since the last training."""
-    noted = ModelStore(library.places.models).noted_examples(library.new_model())
-    now = Teaching(library).statements()
-    return max(len(now - noted), len(noted - now))  # a changed mind is in both
+    def _was_training(self, entry: JournalEntry) -> bool:
+        reverted = self.sync.journal.entry(entry.reverts or 0)
+        return not self._was_training(reverted) if reverted else entry.action is Action.RETRAIN
+
+    def _model_in_use(self) -> str:
+        return self.sync.models.store.version(self.sync.models.untrained())
+
+    def _examples(self, teaching: Teaching, vectors: Vectors, dry_run: bool) -> Examples | None:
+        """Vectors that turn out to be damaged are computed again first."""
+        chosen = teaching.chosen(vectors)
+        examples = teaching.examples(chosen, vectors)
+        if (damaged := chosen.keys() - set(examples.keys)) and not dry_run:
+            paths = (Path(chosen[key].entry.path) for key in sorted(damaged))
+            Tally().add_all(self.sync.run(paths, Request(Access.UNATTENDED)))
+            examples = teaching.examples(chosen, vectors)
+        return examples if any((*examples.positive, *examples.negative)) else None
+
+    def _apply(self, action: Action, model_before: str, reverts: JournalEntry | None) -> Rescored:
+        """Enter a change of model in the journal, and bring the library up to the new one."""
+        journal, model, number = self.sync.journal, self._model_in_use(), None
+        if model != model_before or reverts:
+            with self.sync.index.writing():
+                action, reverted = (Action.REVERT, reverts.number) if reverts else (action, None)
+                number = journal.begin(self.author, action, reverts=reverted, model=model)
+                if reverts:
+                    journal.note_reverted(reverts, number)
+        rescored = rescore(self.sync)
+        if number:
+            with self.sync.index.writing():
+                journal.count_photos(number, rescored.changed)
+        rescored.writes.entry = number
+        return rescored
 
 
 def _words(
-    library: Library,
+    vocabulary: Vocabulary,
     verdicts: Mapping[str, Verdict],
     positive: Counter[str],
     negative: Counter[str],
@@ -93,7 +145,7 @@ def _words(
 ) -> tuple[WordLesson, ...]:
     lessons = [
         WordLesson(
-            library.vocabulary.label(word),
+            vocabulary.label(word),
             positive[word],
             negative[word],
             word in verdicts and verdicts[word].used,

@@ -1,1 +1,1 @@
-"""Python plugins, and our side of the plugin that runs in darktable."""
+"""Python plugins: their hooks, our own models as one of them, and what keeps a faulty one from harm."""

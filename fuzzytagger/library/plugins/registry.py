@@ -3,26 +3,31 @@
 from __future__ import annotations
 
 import logging
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, contextmanager
 from functools import cached_property
 from importlib.metadata import entry_points
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, cast
+from typing import TYPE_CHECKING, Any
 
 import pluggy
 
-from fuzzytagger import __version__
 from fuzzytagger.errors import TaggerError
 from fuzzytagger.library.plugins import builtin, hookspecs
 from fuzzytagger.metadata.fields import check_keyword
-from fuzzytagger.model.interface import KeywordModel
+from fuzzytagger.model.interface import Examples, JudgingModel, KeywordModel, Reason, TunableModel
+from fuzzytagger.version import __version__
+from fuzzytagger.vision.interface import FeatureSet
 
 if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import NDArray
+
     from fuzzytagger.library.photo import Photo
+    from fuzzytagger.model.verdict import Verdict
     from fuzzytagger.model.vocabulary.vocabulary import Vocabulary
     from fuzzytagger.settings import Settings
-    from fuzzytagger.vision.interface import FeatureSet
+    from fuzzytagger.vision.regions import Regions
 
 log = logging.getLogger(__name__)
 
@@ -111,11 +116,11 @@ class Plugins:
         name = name or settings.model
         plugin, make = _named(self.models(settings, vocabulary), name, "model")
         with plugin.blamed(f"to make the model {name!r}"):
-            model = make(features)
+            model: KeywordModel = make(features)
             _as_features(model.features)
             if model.name != name:  # what it learns is stored under its name
                 raise ValueError(f"it calls itself {model.name!r}")
-        return cast("KeywordModel", model if plugin.name == BUILT_IN else Watched(plugin, model))
+        return model if plugin.name == BUILT_IN else CheckedModel(plugin, model)
 
     def suggest(self, path: Path) -> dict[str, float]:
         """Each word that the plugins give a photo, with its highest score."""
@@ -143,22 +148,24 @@ class Plugins:
         return makers
 
 
-class Watched:
+class CheckedModel:
     """A plugin's model, whose failures and senseless answers stop the run with the plugin's name."""
 
     def __init__(self, plugin: Plugin, model: KeywordModel) -> None:
         self._plugin, self._model = plugin, model
+        self.name, self.features = model.name, model.features
 
-    def __getattr__(self, name: str) -> Any:
-        doing = f"in its model's {name}"
-        if not hasattr(KeywordModel, name):  # callers ask whether a model has more than it must
-            return getattr(self._model, name)
-        with self._plugin.blamed(doing):
-            member = getattr(self._model, name)
-        return self._plugin.blamed(doing)(member) if callable(member) else member
+    @property
+    def words(self) -> Sequence[str]:
+        with self._blamed("words"):
+            return self._model.words
 
-    def degrees(self, regions: Any) -> Any:
-        with self._plugin.blamed("in its model's degrees"):
+    def fit(self, examples: Examples) -> None:
+        with self._blamed("fit"):
+            self._model.fit(examples)
+
+    def degrees(self, regions: Regions) -> NDArray[np.float32]:
+        with self._blamed("degrees"):
             degrees, words = self._model.degrees(regions), self._model.words
             shape = len(regions.vectors), len(words)
             if degrees.shape != shape or not ((degrees >= 0) & (degrees <= 1)).all():
@@ -169,6 +176,41 @@ class Watched:
                 except TaggerError as error:
                     raise ValueError(error) from None
             return degrees
+
+    def scores(self, regions: Regions) -> NDArray[np.float32]:
+        with self._blamed("scores"):
+            return self._model.scores(regions)
+
+    def explain(self, regions: Regions, word: str) -> list[Reason]:
+        with self._blamed("explain"):
+            return self._model.explain(regions, word)
+
+    def state(self) -> dict[str, NDArray[Any]]:
+        with self._blamed("state"):
+            return self._model.state()
+
+    def restore(self, state: dict[str, NDArray[Any]]) -> None:
+        with self._blamed("restore"):
+            self._model.restore(state)
+
+    # A plugin's model need not have these. One that lacks them judges no word and has no setting.
+
+    @property
+    def verdicts(self) -> Mapping[str, Verdict]:
+        with self._blamed("verdicts"):
+            return self._model.verdicts if isinstance(self._model, JudgingModel) else {}
+
+    def tunable_settings(self) -> Mapping[str, object]:
+        with self._blamed("tunable_settings"):
+            return self._model.tunable_settings() if isinstance(self._model, TunableModel) else {}
+
+    def tune(self, name: str, value: object) -> None:
+        with self._blamed("tune"):
+            if isinstance(self._model, TunableModel):
+                self._model.tune(name, value)
+
+    def _blamed(self, member: str) -> AbstractContextManager[None]:
+        return self._plugin.blamed(f"in its model's {member}")
 
 
 def _suggestions(plugin: Plugin, path: Path) -> list[tuple[str, float]]:
@@ -200,7 +242,7 @@ def _named(makers: Makers, name: str, kind: str) -> tuple[Plugin, Callable[..., 
     return makers[name]
 
 
-def _as_features(made: Any) -> FeatureSet:
-    for member in ("name", "version", "size", "prepare", "describe"):
-        getattr(made, member)
-    return cast("FeatureSet", made)
+def _as_features(made: object) -> FeatureSet:
+    if not isinstance(made, FeatureSet):
+        raise TypeError("a feature set needs a name, a version, a size, `prepare` and `describe`")
+    return made

@@ -1,1 +1,1 @@
-"""Finding the photos in folders, and telling which are new, changed, gone or offline."""
+"""Finding the photos in folders, and telling which are new, changed or missing."""

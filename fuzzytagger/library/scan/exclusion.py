@@ -5,19 +5,21 @@ from __future__ import annotations
 import os
 import re
 import unicodedata
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
-from fuzzytagger.errors import TaggerError, cause_of
+from fuzzytagger.errors import TaggerError
+from fuzzytagger.library.register import nearest_above
+from fuzzytagger.textfile import read_text
 
 if TYPE_CHECKING:
     from pathspec import GitIgnoreSpec
 
 IGNORE_FILE = ".taggerignore"
-MOST_BYTES = 1 << 20
+MAX_BYTES = 1 << 20
 
 # Hidden names cover .thumbnails, .Trash, AppleDouble's ._IMG.jpg and most sync tools' temporary files.
 _FOLDERS = {
@@ -39,6 +41,56 @@ def is_another_programs(name: str) -> bool:
     return name.lower() in _FOLDERS or name.lower().endswith(_BUNDLES)
 
 
+class Patterns(NamedTuple):
+    """The patterns of the settings, as they hold for one root."""
+
+    lines: Sequence[str] = ()
+    also_from: Sequence[Path] = ()  # they start at the root, and at these folders above it
+
+
+class Exclusions:
+    """Where the settings' patterns start: at the folder that is tagged or watched, and at any above it that was."""
+
+    def __init__(self, lines: Sequence[str], known_folders: Callable[[], Sequence[Path]]) -> None:
+        self._lines, self._known_folders = lines, known_folders
+
+    def check(self) -> None:
+        """Raise `TaggerError` if a line is no pattern."""
+        Exclusion().over(os.sep, self._lines)
+
+    def patterns_at(self, root: Path, *, by_a_shell: bool = False) -> Patterns:
+        """A shell's `*` names what lies somewhere below the folder that the owner had in mind."""
+        if not self._lines:
+            return Patterns()
+        known = set(self._known_folders())
+        above = [folder for folder in reversed(root.parents) if folder in known]
+        if by_a_shell and not above and self._only_exclude:
+            above = list(reversed(root.parents))
+        return Patterns(self._lines, above)
+
+    def cover(self, photo: Path, roots: Sequence[Path] = ()) -> bool:
+        """Whether the owner's patterns exclude a photo. `roots` are the folders being tagged or watched."""
+        if root := nearest_above(photo, roots):
+            patterns = self.patterns_at(root)
+        elif self._lines and (root := nearest_above(photo, self._known_folders())):
+            # That folder may itself have been named by a shell's `*`.
+            lines, above = self.patterns_at(root)
+            patterns = Patterns(lines, [*above, root.parent] if self._only_exclude else above)
+        else:
+            root = photo.parent
+            patterns = self.patterns_at(root, by_a_shell=True)
+        try:
+            exclusion = Exclusion.at(root, patterns).reach(root, photo.parent, through_clutter=True)
+        except TaggerError:  # rather no photo than one that the owner meant to exclude
+            return True
+        return not exclusion or exclusion.skips(str(photo))
+
+    @property
+    def _only_exclude(self) -> bool:
+        """Patterns that exclude everything and then take some back hold only where they were meant to start."""
+        return not any(line.strip(" \"'").startswith("!") for line in self._lines)
+
+
 @dataclass(frozen=True)
 class Exclusion:
     """The patterns that hold in one folder. As in git, those of a nearer file overrule the others."""
@@ -46,11 +98,12 @@ class Exclusion:
     layers: tuple[tuple[str, GitIgnoreSpec], ...] = ()  # each with the folder that it is relative to
 
     @classmethod
-    def at(cls, root: Path, patterns: Sequence[str]) -> Exclusion:
+    def at(cls, root: Path, patterns: Patterns) -> Exclusion:
         """The settings' patterns, and those of the files above `root`. Its own file comes with `within`."""
-        whole = [os.path.realpath(os.path.expanduser(p)) for p in patterns if _is_whole_path(p)]
+        whole = [os.path.realpath(os.path.expanduser(p)) for p in patterns.lines if _is_whole_path(p)]
         exclusion = cls().over(root.anchor, [os.path.splitdrive(path)[1] for path in whole])
-        exclusion = exclusion.over(str(root), patterns)
+        for start in (*patterns.also_from, root):
+            exclusion = exclusion.over(str(start), patterns.lines)
         for parent in reversed(root.parents):
             exclusion = exclusion.within(str(parent))
         return exclusion
@@ -58,19 +111,9 @@ class Exclusion:
     def within(self, folder: str) -> Exclusion:
         """With the folder's own file, if it has one. One that can't be understood raises `TaggerError`."""
         path = os.path.join(folder, IGNORE_FILE)
-        if not os.path.isfile(path):
+        if not os.path.lexists(path):
             return self
-        try:
-            if os.path.getsize(path) > MOST_BYTES:
-                raise TaggerError(f"{path}: it is larger than {MOST_BYTES >> 20} MB")
-            text = Path(path).read_text(encoding="utf-8-sig")
-        except UnicodeDecodeError:
-            text = "\0"
-        except OSError as error:
-            raise TaggerError(f"{path}: {cause_of(error)}") from None
-        if "\0" in text:
-            raise TaggerError(f"{path}: save the file as UTF-8")
-        return self.over(folder, text.splitlines(), path)
+        return self.over(folder, read_text(Path(path), MAX_BYTES).splitlines(), path)
 
     def skips(self, path: str, *, folder: bool = False) -> bool:
         for base, spec in reversed(self.layers):
@@ -81,12 +124,12 @@ class Exclusion:
                     return verdict
         return False
 
-    def reach(self, root: Path, folder: Path) -> Exclusion | None:
+    def reach(self, root: Path, folder: Path, *, through_clutter: bool = False) -> Exclusion | None:
         """Given those at `root`, the patterns in a folder below it, or None if a scan never gets there."""
         exclusion, path = self.within(str(root)), str(root)
         for name in folder.relative_to(root).parts:
             path = os.path.join(path, name)
-            if is_clutter(name) or exclusion.skips(path, folder=True):
+            if (is_clutter(name) and not through_clutter) or exclusion.skips(path, folder=True):
                 return None
             exclusion = exclusion.within(path)
         return exclusion

@@ -5,14 +5,22 @@ from __future__ import annotations
 import os
 import re
 import stat
-from collections.abc import Iterator, Sequence
+import sys
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 from fuzzytagger.errors import TaggerError, cause_of
 from fuzzytagger.index.index import Index
-from fuzzytagger.library.scan.exclusion import IGNORE_FILE, SCRAP, Exclusion, is_another_programs, is_clutter
+from fuzzytagger.library.scan.exclusion import (
+    IGNORE_FILE,
+    SCRAP,
+    Exclusion,
+    Patterns,
+    is_another_programs,
+    is_clutter,
+)
 from fuzzytagger.metadata.names import PHOTO_SUFFIXES, mark, sidecar_names
 
 _BY_DESCRIPTOR = os.stat in os.supports_dir_fd  # the kernel then looks up one name, not a whole path
@@ -32,10 +40,10 @@ class Listing:
 class Tree:
     """The photos below a root that are not excluded. Links to folders are not followed."""
 
-    def __init__(self, root: Path, exclude: Sequence[str], index: Index | None = None) -> None:
+    def __init__(self, root: Path, patterns: Patterns, index: Index | None = None) -> None:
         self.root, self.index = root, index
         self.complaints: list[str] = []  # about folders that had to be left out
-        self._exclude = exclude
+        self._patterns = patterns
 
     def listings(self, start: Path | None = None) -> Iterator[Listing]:
         """Those of `start`, by default the root, and of every folder below it."""
@@ -73,10 +81,17 @@ class Tree:
         if is_another_programs(self.root.name):
             return False
         try:
-            exclusion = Exclusion.at(self.root, self._exclude).reach(self.root, path.parent)
+            exclusion = Exclusion.at(self.root, self._patterns).reach(self.root, path.parent)
         except TaggerError:
             return False
         return bool(exclusion and is_photo_name(path.name) and not exclusion.skips(str(path)))
+
+    def is_wanted(self) -> bool:
+        """Whether the root itself is not excluded."""
+        try:
+            return not Exclusion.at(self.root, self._patterns).skips(str(self.root), folder=True)
+        except TaggerError:
+            return False
 
     def is_alias(self, link: str) -> bool:
         """Whether a link leads to a photo that is indexed under its own path, as in an album of links."""
@@ -93,7 +108,7 @@ class Tree:
         if is_another_programs(self.root.name):
             self.complain(f"{self.root}: skipped, as it belongs to another program")
             return None
-        exclusion = Exclusion.at(self.root, self._exclude)
+        exclusion = Exclusion.at(self.root, self._patterns)
         if start == self.root:
             if exclusion.skips(str(start), folder=True):
                 self.complain(f"{start}: the settings or a {IGNORE_FILE} above it exclude this folder")
@@ -149,5 +164,6 @@ def _read(folder: str) -> tuple[int, dict[str, str], dict[str, os.stat_result]]:
 
 def _is_folder(status: os.stat_result) -> bool:
     """Windows' junctions are links too, though their mode is a folder's."""
-    junction = 0xA0000003
-    return stat.S_ISDIR(status.st_mode) and getattr(status, "st_reparse_tag", 0) != junction
+    if sys.platform == "win32" and status.st_reparse_tag == stat.IO_REPARSE_TAG_MOUNT_POINT:
+        return False
+    return stat.S_ISDIR(status.st_mode)

@@ -4,28 +4,31 @@ from __future__ import annotations
 
 import os
 from collections import Counter
-from collections.abc import Iterator, Sequence
-from pathlib import Path
-from typing import TYPE_CHECKING, overload
+from collections.abc import Callable, Iterator, Sequence
+from typing import overload
 
+from fuzzytagger.index.index import Index
 from fuzzytagger.index.query.engine import Engine
 from fuzzytagger.index.query.parse import parse, quote
 from fuzzytagger.index.query.tree import And, In, Not, Or, Query, Word
+from fuzzytagger.keywords.spelling import fold
 from fuzzytagger.library.photo import Photo
-from fuzzytagger.words import fold
+from fuzzytagger.model.vocabulary.vocabulary import Vocabulary
 
-if TYPE_CHECKING:
-    from fuzzytagger.library.library import Library
+# Given the ids of photos and their vectors' keys, it returns the ids in another order.
+Ranking = Callable[[list[int], list[str]], list[int]]
 
 
 class Results(Sequence[Photo]):
     """The photos found, best first. Each is read from the index only when it is asked for."""
 
-    def __init__(self, library: Library, ids: list[int], total: int, hints: list[str]) -> None:
+    def __init__(
+        self, index: Index, vocabulary: Vocabulary, ids: list[int], total: int, hints: list[str]
+    ) -> None:
         self.ids = ids
         self.total = total  # before any limit
         self.hints = hints  # sentences on the words and folders that nothing is known of
-        self._index, self._vocabulary = library.index, library.vocabulary
+        self._index, self._vocabulary = index, vocabulary
 
     def __len__(self) -> int:
         return len(self.ids)
@@ -48,22 +51,22 @@ class Results(Sequence[Photo]):
 
 
 class Finder:
-    def __init__(self, library: Library) -> None:
-        self.library, self.vocabulary = library, library.vocabulary
-        self.engine = Engine(library.index.cache, self.vocabulary.spellings)
+    def __init__(self, index: Index, vocabulary: Vocabulary) -> None:
+        self.index, self.vocabulary = index, vocabulary
+        self.engine = Engine(index.cache, self.vocabulary.spellings)
 
     def search(
-        self, query: str | Sequence[str], like: str | None, similar: Path | None, limit: int | None
+        self, query: str | Sequence[str], limit: int | None, ranking: Ranking | None = None
     ) -> Results:
         tree = parse(
             query if isinstance(query, str) else " ".join(map(self._requote, query)), self._is_keyword
         )
         ids = self.engine.ranked(tree)
-        if like or similar:
-            from fuzzytagger.library.search.similarity import by_likeness
-
-            ids = by_likeness(self.library, ids, self.engine.keys(ids), like, similar)
-        return Results(self.library, ids[:limit], len(ids), list(dict.fromkeys(self._hints(tree))))
+        if ranking:
+            ids = ranking(ids, self.engine.keys(ids))
+        return Results(
+            self.index, self.vocabulary, ids[:limit], len(ids), list(dict.fromkeys(self._hints(tree)))
+        )
 
     def counts(self) -> list[tuple[str, int]]:
         counts: Counter[str] = Counter()

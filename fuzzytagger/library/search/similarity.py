@@ -1,54 +1,57 @@
 """Ranking photos by their likeness to a description or to another photo."""
 
-from __future__ import annotations
-
+from collections.abc import Callable
+from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
 
 from fuzzytagger.errors import PhotoError, TaggerError
+from fuzzytagger.index.entry import Entry
+from fuzzytagger.index.index import Index
 from fuzzytagger.index.vectors import Vectors
+from fuzzytagger.library.models import Models
+from fuzzytagger.vision.interface import Executor, TextEmbedding
 from fuzzytagger.vision.regions import unit
 
-if TYPE_CHECKING:
-    from fuzzytagger.library.library import Library
 
+@dataclass(frozen=True)
+class Similarity:
+    index: Index
+    models: Models
+    executor: Callable[[], Executor]
+    description: str | None
+    example: Path | None
 
-def by_likeness(
-    library: Library, ids: list[int], keys: list[str], like: str | None, similar: Path | None
-) -> list[int]:
-    """The ids, best first, by the cosine of their whole photos' vectors. The example itself is left out."""
-    features = library.predictor().model.features if like else library.new_model().features
-    vectors = Vectors.open(library.index, features.version)
-    targets, example = [], library.index.get(similar) if similar else None
-    if like:
-        if not hasattr(features, "embed"):
-            raise TaggerError(
-                f'Searching by description needs model = "default", not "{library.settings.model}".'
-            )
-        targets.append(features.embed([like])[0])
-    if example and example.state != "deleted" and example.key in vectors:
-        targets.append(unit(vectors.read([example.key])[0][0, 0]))
-    elif similar:
-        targets.append(_vector_of(library, similar))
+    def rank(self, ids: list[int], keys: list[str]) -> list[int]:
+        """The ids, best first, by the cosine of their whole photos' vectors. The example itself is left out."""
+        model = self.models.predictor().model if self.description else self.models.untrained()
+        vectors = Vectors.open(self.index, model.features.version)
+        targets, example = [], self.index.get(self.example) if self.example else None
+        if self.description:
+            if not isinstance(model.features, TextEmbedding):
+                raise TaggerError(f'Searching by description needs model = "default", not "{model.name}".')
+            targets.append(model.features.embed([self.description])[0])
+        if self.example:
+            targets.append(self._vector_of(self.example, example, vectors))
 
-    slots = {key: slot for slot, key in enumerate(keys)}  # copies of a photo share one
-    cosines = np.full((len(keys) + 1, len(targets)), np.nan, np.float32)  # the last is for all others
-    for batch, wholes in vectors.wholes():
-        cosines[[slots.get(key, -1) for key in batch]] = unit(wholes) @ np.transpose(targets)
-    scores = cosines[[slots[key] for key in keys]]
-    described = ~np.isnan(scores[:, 0])
-    if not described.any():
-        return []
-    found, scores = np.array(ids)[described], scores[described]
-    # A text's cosines vary far less than a photo's, so each counts by its own spread.
-    order = np.argsort(-(scores / (scores.std(axis=0) + 1e-9)).sum(axis=1), kind="stable")
-    return [id for id in found[order].tolist() if not example or id != example.id]
+        slots = {key: slot for slot, key in enumerate(keys)}  # copies of a photo share one
+        cosines = np.full((len(keys) + 1, len(targets)), np.nan, np.float32)  # the last is for all others
+        for batch, wholes in vectors.wholes():
+            cosines[[slots.get(key, -1) for key in batch]] = unit(wholes) @ np.transpose(targets)
+        scores = cosines[[slots[key] for key in keys]]
+        described = ~np.isnan(scores[:, 0])
+        if not described.any():
+            return []
+        found, scores = np.array(ids)[described], scores[described]
+        # A text's cosines vary far less than a photo's, so each counts by its own spread.
+        order = np.argsort(-(scores / (scores.std(axis=0) + 1e-9)).sum(axis=1), kind="stable")
+        return [id for id in found[order].tolist() if not example or id != example.id]
 
-
-def _vector_of(library: Library, path: Path) -> NDArray[np.float32]:
-    if not path.is_file():
-        raise PhotoError(path, "there is no such photo")
-    return unit(library.pool.submit(path).result().vectors[0])
+    def _vector_of(self, path: Path, entry: Entry | None, vectors: Vectors) -> NDArray[np.float32]:
+        if entry and entry.state != "deleted" and (stored := vectors.read([entry.key])).keys:
+            return unit(stored.vectors[0, 0])
+        if not path.is_file():
+            raise PhotoError(path, "there is no such photo")
+        return unit(self.executor().submit(path).result().vectors[0])

@@ -9,8 +9,8 @@ from functools import cached_property
 from pathlib import Path
 
 from fuzzytagger.errors import TaggerError
+from fuzzytagger.keywords.spelling import identity
 from fuzzytagger.textfile import read_text
-from fuzzytagger.words import identity
 
 COLUMNS = ("file", "split", "keywords")
 MOST_BYTES = 50 << 20

@@ -9,13 +9,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fuzzytagger.errors import TaggerError
-from fuzzytagger.model.evaluation import metrics
+from fuzzytagger.keywords.spelling import identity
+from fuzzytagger.model import metrics
 from fuzzytagger.model.evaluation.dataset import Dataset
-from fuzzytagger.model.evaluation.metrics import Accuracy, WordAccuracy
 from fuzzytagger.model.interface import Examples, KeywordModel
+from fuzzytagger.model.metrics import Accuracy, WordAccuracy
 from fuzzytagger.model.papers.far import Far
 from fuzzytagger.vision.regions import Regions
-from fuzzytagger.words import identity
 
 BEST = 49  # as many words as the first model on Corel5k recalled; papers have reported on 49 since
 

@@ -15,7 +15,7 @@ from fuzzytagger.model.interface import Examples, Reason
 from fuzzytagger.model.learning.arrays import Floats, flatten, unflatten
 from fuzzytagger.model.learning.blend import TERMS
 from fuzzytagger.model.learning.learned import Learned, Opinion, Tutored
-from fuzzytagger.model.learning.verdict import Verdict
+from fuzzytagger.model.verdict import Verdict
 from fuzzytagger.model.vocabulary.vocabulary import Vocabulary
 
 if TYPE_CHECKING:

@@ -16,7 +16,7 @@ from fuzzytagger.model.learning.blend import (
     sparse_offset,
 )
 from fuzzytagger.model.learning.sample import OCCASIONS, Sample
-from fuzzytagger.model.learning.verdict import Verdict
+from fuzzytagger.model.verdict import Verdict
 
 CONTRAST = 50  # labelled photos without a word, before their lack of it says anything
 MANY = 30  # examples, before a taught word may turn out to be thorough

@@ -16,7 +16,7 @@ from fuzzytagger.vision.regions import Regions
 
 if TYPE_CHECKING:
     from fuzzytagger.model.day_one import DayOne
-    from fuzzytagger.model.learning.verdict import Verdict
+    from fuzzytagger.model.verdict import Verdict
 
 COUNTED = 0.1  # log odds; less is not worth telling
 PHOTOS = 3

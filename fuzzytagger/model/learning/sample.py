@@ -13,7 +13,7 @@ from scipy import sparse
 
 from fuzzytagger.model.interface import Examples
 from fuzzytagger.model.learning.arrays import Flags, Floats, Names, Rows
-from fuzzytagger.model.learning.verdict import Verdict
+from fuzzytagger.model.verdict import Verdict
 from fuzzytagger.vision.regions import Regions, unit
 
 # Kernel ridge grows with the cube of the photos, and tagging with their number times that of the words.

@@ -17,8 +17,8 @@ from fuzzytagger.model.learning.relevance import OwnRelevance
 from fuzzytagger.model.learning.ridge import Ridge
 from fuzzytagger.model.learning.sample import Sample, screen
 from fuzzytagger.model.learning.space import Space, View, blob_shares
-from fuzzytagger.model.learning.verdict import Verdict
 from fuzzytagger.model.learning.veto import Veto
+from fuzzytagger.model.verdict import Verdict
 from fuzzytagger.vision.regions import unit
 
 if TYPE_CHECKING:

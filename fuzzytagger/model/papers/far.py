@@ -14,8 +14,8 @@ from fuzzytagger.fuzzy.apriori import mine
 from fuzzytagger.fuzzy.partitions import LEVELS
 from fuzzytagger.fuzzy.pruning import prune, prune_weak, published_gain, rule_gain
 from fuzzytagger.fuzzy.rules import NO_TERM, Rules
-from fuzzytagger.model.evaluation.metrics import top_words
 from fuzzytagger.model.interface import Reason
+from fuzzytagger.model.metrics import top_words
 from fuzzytagger.model.papers.model import MOST, PaperModel, State
 from fuzzytagger.model.papers.terms import DescriptorTerms, WordTerms
 from fuzzytagger.vision.descriptors import Descriptors

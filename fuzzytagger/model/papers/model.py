@@ -9,10 +9,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from fuzzytagger.model.evaluation.metrics import top_words
 from fuzzytagger.model.interface import Examples, Reason
-from fuzzytagger.model.learning.verdict import Verdict
+from fuzzytagger.model.metrics import top_words
 from fuzzytagger.model.papers.thresholds import folds, thresholds
+from fuzzytagger.model.verdict import Verdict
 from fuzzytagger.storage import check_format
 from fuzzytagger.vision.interface import FeatureSet
 from fuzzytagger.vision.regions import Regions

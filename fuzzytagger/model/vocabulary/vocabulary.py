@@ -7,12 +7,12 @@ from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
-from fuzzytagger import __version__
 from fuzzytagger.errors import TaggerError
+from fuzzytagger.keywords.spelling import fold, identity
 from fuzzytagger.model.vocabulary.plurals import ENGLISH, forms
 from fuzzytagger.model.vocabulary.syntax import Blocking, Definition, Plurals, Renaming, lines, parse
 from fuzzytagger.textfile import is_present, read_error
-from fuzzytagger.words import fold, identity
+from fuzzytagger.version import __version__
 
 WORDS = Path(__file__).with_name("words.txt")
 LANGUAGES = Path(__file__).with_name("languages")

@@ -13,7 +13,7 @@ const DONE = {
   withdraw: (word, photos) => `Left ${word} to the model for ${photos}`,
 };
 
-const done = []; // each is a sentence and the server's steps
+const done = []; // each is a sentence and its entries in the journal
 let queue = Promise.resolve();
 
 /** Run a job after every correction that was asked for so far. */
@@ -44,13 +44,13 @@ export function correct(action, word, ids) {
         toast(`${number(start)} of ${counted(ids.length, "photo")}…`, { action: stop, lasting: true });
       }
       const answer = await call("correct", { action, word, ids: ids.slice(start, start + PART) });
-      if (entry.steps.push(answer.step) === 1) done.push(entry);
+      if (answer.step && entry.steps.push(answer.step) === 1) done.push(entry);
       count += answer.count;
       entry.text = DONE[action](quoted(word), counted(count, "photo"));
-      errors.push(...answer.errors);
+      errors.push(...answer.errors, ...answer.notes);
       remember(answer.photos);
     }
-    report(entry.text, errors, { label: "Undo", run: undo });
+    report(entry.text, errors, entry.steps.length ? { label: "Undo", run: undo } : undefined);
     return true;
   });
 }
@@ -63,7 +63,7 @@ export function undo() {
     while (entry.steps.length) {
       if (entry.steps.length > 1) toast("Undoing…", { lasting: true });
       const answer = await call("undo", { step: entry.steps.at(-1) }).catch((error) => {
-        if (error.status === 422 && done.at(-1) === entry) done.pop(); // too old: it never will work
+        if (error.status === 422 && done.at(-1) === entry) done.pop(); // the journal no longer has it, or it is taken back
         throw error;
       });
       entry.steps.pop();

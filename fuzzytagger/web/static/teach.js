@@ -17,7 +17,7 @@ export async function teachView({ teach: word, show }) {
   if (!word) return { title: "Teach a word", empty: chooser() };
   if (lesson?.word !== word) lesson = null;
   const changed = lesson && ["gained", "lost"].includes(show);
-  const found = changed ? { ids: lesson[show], word: asked.word } : await call("unsure", { word });
+  const found = changed ? { ids: lesson[show], word: asked.word } : await call("questions", { word });
   asked = found;
   count();
   const advice = "Mark each photo with a yes or a no, as many as you like, and then retrain.";

@@ -9,10 +9,10 @@ import piexif
 import pytest
 from PIL import Image
 
+from fuzzytagger.keywords.spelling import identity
 from fuzzytagger.metadata import ifd
 from fuzzytagger.metadata.formats.detect import parse
 from fuzzytagger.metadata.source import Source
-from fuzzytagger.words import identity
 from tests.metadata.files import bag, exif, iptc, jpeg, packet, picture, png, resources, saved, tiff
 from tests.support import exiftool, keywords_in
 

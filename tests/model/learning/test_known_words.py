@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from fuzzytagger.model.learning.blend import FAR, FCMRM
-from fuzzytagger.model.learning.verdict import Verdict
+from fuzzytagger.model.verdict import Verdict
 from tests.model.learning.scenes import OTHERS, Album, share, untrained
 
 

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from fuzzytagger.model.learning.verdict import Verdict
+from fuzzytagger.model.verdict import Verdict
 from tests.model.learning.scenes import OTHERS, Album, share
 
 

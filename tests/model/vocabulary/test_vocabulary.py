@@ -5,9 +5,9 @@ from collections import Counter
 
 import pytest
 
+from fuzzytagger.keywords.spelling import identity
 from fuzzytagger.model.vocabulary.syntax import lines, parse
 from fuzzytagger.model.vocabulary.vocabulary import WORDS, Vocabulary
-from fuzzytagger.words import identity
 
 ENGLISH = Vocabulary.load()
 

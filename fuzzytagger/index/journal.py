@@ -1,0 +1,180 @@
+"""The journal: every correction, undo and retraining, with what it takes to revert each."""
+
+import json
+import os
+import time
+from collections.abc import Iterable, Iterator, Sequence
+from enum import StrEnum
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from fuzzytagger import storage
+from fuzzytagger.index import documents
+from fuzzytagger.index.database import Database
+from fuzzytagger.keywords.word import Word
+
+FORMAT = 1
+# The oldest entries go once either limit is passed. The newest stays, however large it is.
+MAX_ENTRIES = 10_000
+MAX_PHOTO_CHANGES = 200_000
+
+SCHEMA = """
+CREATE TABLE IF NOT EXISTS entries (
+    number INTEGER PRIMARY KEY AUTOINCREMENT, time TEXT, author TEXT, action TEXT, word TEXT, photos INTEGER,
+    reverts INTEGER, reverted_by INTEGER, model TEXT
+);
+CREATE TABLE IF NOT EXISTS changes (
+    serial INTEGER PRIMARY KEY, number INTEGER, id INTEGER, path BLOB, fingerprint TEXT, change TEXT
+);
+CREATE INDEX IF NOT EXISTS changes_by_entry ON changes (number);
+CREATE INDEX IF NOT EXISTS changes_by_photo ON changes (id);
+"""
+
+
+class Action(StrEnum):
+    ADD = "add"
+    REMOVE = "remove"
+    WITHDRAW = "withdraw"
+    DOUBT = "unsure"  # a word of the owner's left a file, perhaps by accident
+    UNDO = "undo"
+    RETRAIN = "retrain"
+    ROLLBACK = "rollback"
+    REVERT = "revert"
+
+
+class Author(StrEnum):
+    COMMAND = "command"  # or a Python program
+    PAGE = "page"
+    DAEMON = "daemon"
+    DARKTABLE = "darktable"
+    OTHER_PROGRAM = "another program"
+
+
+class JournalEntry(NamedTuple):
+    number: int
+    time: str  # local, as in 2023-06-14T09:30:00
+    author: Author
+    action: Action
+    word: str
+    photos: int  # how many it changed
+    reverts: int | None  # the entry that it took back
+    reverted_by: int | None
+    model: str | None  # the trained model that it put in use
+
+
+class PhotoChange(NamedTuple):
+    id: int
+    path: str
+    fingerprint: str
+    before: tuple[Word, ...] = ()  # the words that it took away or altered
+    after: tuple[Word, ...] = ()  # the decided words that it left in their place
+    undone: bool | None = None  # whether the photo was undone afterwards, if that is what changed
+
+    @property
+    def leaves(self) -> set[str]:
+        return {word.leaf for word in (*self.before, *self.after)}
+
+
+class Journal(Database):
+    """Write to it with the index's lock held."""
+
+    @classmethod
+    def at(cls, folder: Path) -> "Journal":
+        """Its file is made by the first entry."""
+        return cls(folder / "journal.sqlite")
+
+    def begin(
+        self,
+        author: Author,
+        action: Action,
+        word: str = "",
+        *,
+        reverts: int | None = None,
+        model: str | None = None,
+    ) -> int:
+        """Start an entry, and return its number."""
+        if not self._exists():
+            self.create(SCHEMA, FORMAT)
+        row = (time.strftime("%Y-%m-%dT%H:%M:%S"), author, action, word, reverts, model)
+        with self.sql:
+            cursor = self.sql.execute("INSERT INTO entries VALUES (NULL, ?, ?, ?, ?, 0, ?, NULL, ?)", row)
+            assert cursor.lastrowid
+            self._drop_oldest(cursor.lastrowid)
+        return cursor.lastrowid
+
+    def extend(self, number: int, changes: Sequence[PhotoChange]) -> None:
+        rows = [(number, c.id, os.fsencode(c.path), c.fingerprint, _change_as_json(c)) for c in changes]
+        with self.sql:
+            self.sql.executemany("INSERT INTO changes VALUES (NULL, ?, ?, ?, ?, ?)", rows)
+        self.count_photos(number, len(changes))
+
+    def count_photos(self, number: int, photos: int) -> None:
+        with self.sql:
+            self.sql.execute("UPDATE entries SET photos = photos + ? WHERE number = ?", (photos, number))
+
+    def note_reverted(self, entry: JournalEntry, by: int) -> None:
+        """If the entry was a revert itself, what it took back stands again."""
+        with self.sql:
+            self.sql.execute("UPDATE entries SET reverted_by = ? WHERE number = ?", (by, entry.number))
+            if (earlier := self.entry(entry.reverts or 0)) is not None:
+                by_this = None if earlier.reverted_by == entry.number else by
+                self.sql.execute(
+                    "UPDATE entries SET reverted_by = ? WHERE number = ?", (by_this, earlier.number)
+                )
+
+    def forget(self, ids: Iterable[int]) -> None:
+        if self._exists():
+            with self.sql:
+                self.sql.executemany("DELETE FROM changes WHERE id = ?", [(id,) for id in ids])
+
+    def entries(self) -> Iterator[JournalEntry]:
+        """The newest first."""
+        return self._entries("1 ORDER BY number DESC")
+
+    def entry(self, number: int) -> JournalEntry | None:
+        return next(self._entries("number = ?", number), None) if 0 < number < 2**63 else None
+
+    def changes(self, number: int, limit: int = -1) -> list[PhotoChange]:
+        return self._changes("number = ? ORDER BY serial LIMIT ?", number, limit)
+
+    def later_changes(self, number: int, id: int) -> list[PhotoChange]:
+        """What entries after this one did to a photo, leaving out those that cancel each other."""
+        standing = "SELECT number FROM entries WHERE number > ? AND reverted_by IS NULL AND reverts IS NULL"
+        return self._changes(f"id = ? AND number IN ({standing})", id, number)
+
+    def _exists(self) -> bool:
+        if not self.path.exists() or not (found := self.format):
+            return False
+        storage.check_format(self.path, found, FORMAT)
+        return True
+
+    def _entries(self, condition: str, *values: object) -> Iterator[JournalEntry]:
+        rows = (
+            self.sql.execute(f"SELECT * FROM entries WHERE {condition}", values).fetchall()
+            if self._exists()
+            else []
+        )
+        return (JournalEntry(row[0], row[1], Author(row[2]), Action(row[3]), *row[4:]) for row in rows)
+
+    def _changes(self, condition: str, *values: object) -> list[PhotoChange]:
+        rows = self.sql.execute(
+            f"SELECT id, path, fingerprint, change FROM changes WHERE {condition}", values
+        )
+        return [_to_change(id, path, fingerprint, json.loads(text)) for id, path, fingerprint, text in rows]
+
+    def _drop_oldest(self, newest: int) -> None:
+        query = "SELECT number FROM changes WHERE serial <= (SELECT max(serial) FROM changes) - ? ORDER BY serial DESC"
+        (overflowing,) = self.sql.execute(f"{query} LIMIT 1", (MAX_PHOTO_CHANGES,)).fetchone() or (0,)
+        last = min(max(overflowing, newest - MAX_ENTRIES), newest - 1)
+        self.sql.execute("DELETE FROM changes WHERE number <= ?", (last,))
+        self.sql.execute("DELETE FROM entries WHERE number <= ?", (last,))
+
+
+def _change_as_json(change: PhotoChange) -> str:
+    before, after = (list(map(documents.from_word, words)) for words in (change.before, change.after))
+    return json.dumps([before, after, change.undone], separators=(",", ":"))
+
+
+def _to_change(id: int, path: bytes, fingerprint: str, stored: list[Any]) -> PhotoChange:
+    before, after = (tuple(map(documents.to_word, words)) for words in stored[:2])
+    return PhotoChange(id, os.fsdecode(path), fingerprint, before, after, stored[2])

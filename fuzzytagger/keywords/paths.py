@@ -1,0 +1,37 @@
+"""A keyword is its whole path: `Places|Norway|Bergen` is not `Events|Regatta|Bergen`."""
+
+from functools import lru_cache
+
+from fuzzytagger.keywords.spelling import identity
+
+Keyword = tuple[str, ...]  # from the top down, as it is spelled
+
+ROOT = "Auto tags"  # in hierarchical fields, our predictions stand under this keyword
+ROOT_KEY = identity(ROOT)
+
+
+@lru_cache(maxsize=1 << 14)
+def key_of(keyword: Keyword) -> str:
+    """What all spellings of a keyword share, such as `places|norway|bergen`."""
+    return "|".join(map(identity, keyword))
+
+
+def leaf_of(key: str) -> str:
+    return key.rpartition("|")[2]
+
+
+def is_marked(keyword: Keyword) -> bool:
+    """Whether it stands under our root."""
+    return len(keyword) > 1 and identity(keyword[0]) == ROOT_KEY
+
+
+def stands_for(held: str, key: str) -> bool:
+    """Whether a key in a field is a copy of a keyword. Flat fields hold only the last word of a path."""
+    return held == key or held == leaf_of(key) or leaf_of(held) == key
+
+
+def digest(key: str) -> str:
+    """What our record holds in place of a name that the owner erased."""
+    from hashlib import blake2b  # slow to import, and most searches need no digest
+
+    return blake2b(key.encode(errors="surrogatepass"), digest_size=8).hexdigest()

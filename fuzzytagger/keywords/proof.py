@@ -1,0 +1,106 @@
+"""Which of the keywords in a field are ours. A word is ours only by proof, and any other is the owner's."""
+
+from collections import Counter
+
+from fuzzytagger.keywords import hosts
+from fuzzytagger.keywords.contents import OUTSIDE_XMP, SUBJECT, TREE, TREES
+from fuzzytagger.keywords.paths import leaf_of
+from fuzzytagger.keywords.photo_words import PhotoWords
+from fuzzytagger.keywords.replica import Replica, ordered
+from fuzzytagger.keywords.saves import Save
+from fuzzytagger.keywords.spelling import identity
+from fuzzytagger.keywords.word import Source, Status
+
+MIN_COPIED_WORDS = 3  # the owner may well type the same two words as we predicted, but hardly three
+
+
+def attributed(
+    save: Save, field: str, base: Replica, photo: PhotoWords, original: PhotoWords | None
+) -> Replica:
+    """The field's keywords, sorted into ours and the others. `original` is what a new file was made from."""
+    now = save.words(field)
+    unexplained = Counter(now.keys) - Counter(base.others)
+    ours: set[str] = set()
+    if unexplained:
+        proved = _written(save, field, base) | _beside_our_mark(save, field)
+        proved |= _copied(save, field, set(unexplained), photo)
+        proved |= _exported(save, field, original or (photo if save.lost_record else None))
+        proved |= _brought_back_by_darktable(save, field, base, photo)
+        owned = {key for word in photo.owner for key in (word.key, word.leaf)}
+        ours = (proved & unexplained.keys()) - owned
+    others = Counter(now.keys) - Counter(ours)
+    return Replica(ordered(now.marked), ordered(ours), tuple(sorted(others.elements())))
+
+
+def _written(save: Save, field: str, base: Replica) -> set[str]:
+    """We wrote it into that field, and the file still has our record."""
+    return set() if save.lost_record else set(base.ours)
+
+
+def _beside_our_mark(save: Save, field: str) -> set[str]:
+    """It stands under our root or in our record, and this is the copy that goes with that in a flat field."""
+    if field in TREES:
+        return set()
+    now, ours = save.words(field), save.marked | save.recorded
+    if now.lists_root:
+        paths = (path for words in save.fields.values() for path in words.marked.values())
+        return ours | {identity(level) for path in paths for level in path}
+    if field == SUBJECT or hosts.mirrors_the_subject(field, save.fields, _changed_by_a_program(save)):
+        return ours
+    newly_marked = save.marked - save.before.marked if save.before.marked else set()
+    # Where no record lists the fields that we wrote, one that has all of our words is taken to be among them.
+    unlisted = not (save.record and save.record.revision) and (save.lost_record or not save.before.marked)
+    standing = {leaf for leaf in ours & save.words(SUBJECT).leaves if leaf.isascii()}
+    return ours if unlisted and standing <= now.leaves else newly_marked
+
+
+def _changed_by_a_program(save: Save) -> set[str]:
+    """Beside a record that is new to us, the fields that it lists are no sign of another program's save."""
+    return save.changed - set(save.record.fields) if save.record and save.has_other_record else save.changed
+
+
+def _copied(save: Save, field: str, gained: set[str], photo: PhotoWords) -> set[str]:
+    """A field gained all of our three or more words at once, so another program copied them."""
+    written = [save.marked, save.recorded, *(place.marked for place in photo.places.values())]
+    if any(len(words) >= MIN_COPIED_WORDS and words <= gained for words in written):
+        return set().union(*written, _ever_predicted(photo))
+    return set()
+
+
+def _exported(save: Save, field: str, original: PhotoWords | None) -> set[str]:
+    """It holds exactly our words for the photo that it was made from, as after an export without XMP."""
+    if original is None or field in TREES:
+        return set()
+    held = set(map(leaf_of, save.words(field).keys))
+    has_xmp = not save.fields.keys() <= OUTSIDE_XMP
+    for place in original.places.values():
+        for source in place.replicas.values():
+            ours = set(source.ours)
+            # Two words in the XMP of a file that has lost our record were typed on an untagged master.
+            fewest = 1 if not has_xmp else MIN_COPIED_WORDS if save.lost_record else 2
+            is_exact = held == source.leaves or held == ours
+            if ours <= held and len(ours) >= (fewest if is_exact else MIN_COPIED_WORDS):
+                return ours
+    return set()
+
+
+def _brought_back_by_darktable(save: Save, field: str, base: Replica, photo: PhotoWords) -> set[str]:
+    """What darktable's catalogue still holds of the words that we took out, or took from our IPTC keywords."""
+    if not (save.by_darktable or (save.darktable and save.has_other_record)):
+        return set()
+    tree = save.words(TREE)
+    unsynced = base.unsynced if field == TREE else save.before.replica(TREE).unsynced
+    withdrawn = {key for key in tree.keys if save.by_darktable and key in unsynced and not photo.find(key)}
+    # Once our plugin has detached the copies, a plain tag beside a prediction is a confirmation.
+    is_known_to_plugin = save.catalogue and save.signature is not None
+    if hosts.darktable_copies_predictions(tree, save.beside_iptc) and not is_known_to_plugin:
+        withdrawn |= _ever_predicted(photo) | tree.marked.keys()
+    return withdrawn | set(map(leaf_of, withdrawn))
+
+
+def _ever_predicted(photo: PhotoWords) -> set[str]:
+    return {
+        word.leaf
+        for word in photo.words
+        if word.source is Source.MODEL or (word.status is Status.REJECTED and not word.was_owners)
+    }

@@ -1,0 +1,85 @@
+"""From the keywords that stand in a photo's fields to the words that they mean."""
+
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from typing import NamedTuple
+
+from fuzzytagger.keywords import damage
+from fuzzytagger.keywords.contents import FILE, IPTC, OUTSIDE_XMP, TREES, Contents, Field
+from fuzzytagger.keywords.paths import ROOT_KEY, Keyword, is_marked, key_of, leaf_of
+from fuzzytagger.keywords.spelling import identity
+
+BOOKKEEPING = {"darktable", "_digikam_internal_tags_"}  # roots under which programs keep their own notes
+
+
+class FieldWords(NamedTuple):
+    """One field without bookkeeping, and with damaged copies mended."""
+
+    marked: Mapping[str, Keyword]  # the paths under our root, by their last words
+    plain: Sequence[Keyword]  # all others, with any duplicates
+    lists_root: bool  # darktable and Lightroom copy every level of a path into flat fields, our root too
+
+    @property
+    def keys(self) -> list[str]:
+        return [key_of(keyword) for keyword in self.plain]
+
+    @property
+    def leaves(self) -> set[str]:
+        return {*self.marked, *map(leaf_of, self.keys)}
+
+
+NO_WORDS = FieldWords({}, (), False)
+PlaceWords = Mapping[str, FieldWords]  # by the field's name
+
+
+def words_in(contents: Contents, known: Collection[str]) -> dict[str, PlaceWords]:
+    """By place. `known` are the words that the index has for the photo."""
+    meanings = meanings_in(contents, known)
+    keywords = [keyword for field in contents.fields for keyword in field.keywords]
+    notes = {identity(level) for keyword in keywords if _is_bookkeeping(keyword) for level in keyword}
+    places: dict[str, dict[str, FieldWords]] = {place: {} for place in contents.places}
+    for field in contents.fields:
+        places[field.place][field.name] = _words_of(field, meanings, () if field.name in TREES else notes)
+    return {**places}
+
+
+def meanings_in(contents: Contents, known: Collection[str]) -> damage.Meanings:
+    """The damaged copies in all fields. XMP is trusted over XPKeywords, and that over IPTC."""
+    meanings: damage.Meanings = {}
+    whole = list(known)
+    for field in sorted(contents.fields, key=lambda field: (field.name in OUTSIDE_XMP, field.name == IPTC)):
+        texts = [keyword[0] for keyword in field.keywords if len(keyword) == 1]
+        if field.name in OUTSIDE_XMP:
+            meanings |= damage.damaged_copies(texts, whole)
+        elif contents.darktable and field.place != FILE:
+            meanings |= damage.cut_at_commas(texts, whole)
+        whole += [text for keyword in field.keywords for text in keyword if identity(text) not in meanings]
+    return meanings
+
+
+def _words_of(field: Field, meanings: damage.Meanings, notes: Collection[str]) -> FieldWords:
+    keywords = list(_mended(field.keywords, meanings))
+    marked = {identity(keyword[-1]): keyword[1:] for keyword in keywords if is_marked(keyword)}
+    plain = [
+        keyword
+        for keyword in keywords
+        if not (is_marked(keyword) or _is_bookkeeping(keyword))
+        and key_of(keyword) not in notes
+        and key_of(keyword) != ROOT_KEY
+        and leaf_of(key_of(keyword))
+    ]
+    return FieldWords(marked, plain, ROOT_KEY in map(key_of, keywords))
+
+
+def _mended(keywords: Sequence[Keyword], meanings: damage.Meanings) -> Iterable[Keyword]:
+    if not meanings:
+        return keywords
+    sound = [keyword for keyword in keywords if key_of(keyword) not in meanings]
+    meant = dict.fromkeys((word,) for keyword in keywords for word in meanings.get(key_of(keyword), ()))
+    held = set(map(key_of, sound))
+    return [*sound, *(keyword for keyword in meant if key_of(keyword) not in held)]
+
+
+def _is_bookkeeping(keyword: Keyword) -> bool:
+    """Some programs put whole paths into flat fields, with `/` between the levels."""
+    root, separator, _ = key_of(keyword).replace("/", "|").partition("|")
+    return root in BOOKKEEPING and bool(separator)

@@ -1,0 +1,66 @@
+"""A field, a sidecar or a host's catalogue, in the state in which we last saw it."""
+
+from collections.abc import Iterable, Mapping
+from types import MappingProxyType
+from typing import NamedTuple
+
+from fuzzytagger.keywords.contents import Record, Signature
+from fuzzytagger.keywords.paths import ROOT_KEY, leaf_of, stands_for
+
+
+class Replica(NamedTuple):
+    """One keyword field. Each keyword in it is in exactly one of the first three, as a key."""
+
+    marked: tuple[str, ...] = ()  # the last words of the paths under our root
+    ours: tuple[str, ...] = ()  # keywords outside our root that are proved to be ours, and so ours to remove
+    others: tuple[str, ...] = ()  # all the rest, with any duplicates
+    unsynced: tuple[str, ...] = ()  # what we added or removed since another program last saved the field
+    dropped: tuple[str, ...] = ()  # what a stale save took out, and the next write puts back
+
+    @property
+    def leaves(self) -> set[str]:
+        return {*self.marked, *map(leaf_of, (*self.ours, *self.others))}
+
+    @property
+    def keys(self) -> set[str]:
+        """The marked and the owner's keywords, in the form that `unsynced` has."""
+        return {*map(marked_key, self.marked), *self.others}
+
+    def holds(self, key: str) -> bool:
+        """Whether it has one of the owner's keywords."""
+        return key in self.others or any(stands_for(held, key) for held in self.others)
+
+    def is_unsynced(self, key: str) -> bool:
+        return key in self.unsynced or leaf_of(key) in self.unsynced
+
+
+class SeenPlace(NamedTuple):
+    """The photo itself, or one of its sidecars."""
+
+    replicas: Mapping[str, Replica] = MappingProxyType({})  # by the field's name
+    record: Record | None = None
+    signature: Signature = Signature()
+    darktable: bool = False
+
+    def replica(self, field: str) -> Replica:
+        return self.replicas.get(field, EMPTY)
+
+    @property
+    def marked(self) -> set[str]:
+        return {leaf for replica in self.replicas.values() for leaf in replica.marked}
+
+    def holds(self, key: str) -> bool:
+        return any(replica.holds(key) for replica in self.replicas.values())
+
+
+EMPTY = Replica()
+UNSEEN = SeenPlace()
+
+
+def marked_key(leaf: str) -> str:
+    return f"{ROOT_KEY}|{leaf}"
+
+
+def ordered(keys: Iterable[str]) -> tuple[str, ...]:
+    """A set in the form that is stored, so that equal sets compare equal."""
+    return tuple(sorted(set(keys)))

@@ -1,0 +1,87 @@
+"""The edit that brings a photo's files up to its words, and the replicas once it has been made."""
+
+from collections import Counter
+
+from fuzzytagger.keywords import hosts, plan
+from fuzzytagger.keywords.contents import FILE, TREE, TREES, Contents, Record
+from fuzzytagger.keywords.edit import Edit
+from fuzzytagger.keywords.paths import ROOT_KEY, leaf_of
+from fuzzytagger.keywords.photo_words import Mode, PhotoWords
+from fuzzytagger.keywords.reading import NO_WORDS, FieldWords, meanings_in, words_in
+from fuzzytagger.keywords.replica import EMPTY, Replica, SeenPlace, marked_key, ordered
+
+
+def edit_for(photo: PhotoWords, contents: Contents, library: str, fingerprint: str) -> Edit:
+    """`contents` are what the photo's replicas were last reconciled with."""
+    predicted = photo.predicted if photo.mode is Mode.TAGGED else []
+    owner = photo.owner
+    dropped = {key for replica in photo.replicas() for key in replica.dropped}
+    missing = [word for word in owner if word.key in dropped or not photo.holds(word.key)]
+    ours = {leaf for replica in photo.replicas() for leaf in (*replica.marked, *map(leaf_of, replica.ours))}
+    erased = {word.leaf for word in photo.words if word.erased}
+    in_branches = plan.owner_levels(photo) - {word.leaf for word in owner}
+    public = {word.leaf for word in (*owner, *predicted) if not word.private}
+    record = Record(
+        library,
+        predicted=tuple(word.text for word in sorted(predicted)),
+        rejected=tuple(sorted({word.name for word in photo.rejected if word.name})),
+        taught=tuple(dict.fromkeys(word.text for word in owner if word.taught)),
+        erased=ordered(plan.erased_digest(word, photo) for word in photo.rejected if not word.name),
+        revision=photo.revision + 1,
+        photo=fingerprint,
+    )
+    return Edit(
+        ours=tuple(sorted(word.path for word in predicted)),
+        add=tuple(dict.fromkeys(word.text for word in owner if word.taught or word in missing)),
+        remove=frozenset({ROOT_KEY, *(ours - in_branches), *erased}),
+        keep=tuple(word.path for word in owner),
+        record=record if _needs_a_record(photo, record, bool(missing)) else None,
+        private=frozenset({word.leaf for word in photo.words if word.private} - public),
+        erased=frozenset(erased - plan.owner_levels(photo)),
+        meanings=meanings_in(contents, [word.text for word in photo.words]),
+    )
+
+
+def having_written(photo: PhotoWords, contents: Contents) -> PhotoWords:
+    """So that the next comparison does not take our own write for an edit in another program."""
+    predicted = {word.leaf for word in photo.predicted} if photo.mode is Mode.TAGGED else set()
+    was_tagged = photo.revision > 0 or any(replica.marked for replica in photo.replicas())
+    places = {}
+    for name, fields in words_in(contents, [word.text for word in photo.words]).items():
+        before, darktable = photo.place(name), hosts.is_darktables_sidecar(name, contents)
+        replicas = {}
+        for field in sorted({*fields, *before.replicas}):
+            old = before.replica(field)
+            new = _after_our_write(old, fields.get(field, NO_WORDS), set() if field in TREES else predicted)
+            changed = set(new.others) - set(old.others)
+            if field in TREES:  # only there can a catalogue's save bring back what we removed
+                changed |= {*old.others, *old.ours} - set(new.others)
+            # A program that shows any of our predictions has read the photo after our first write.
+            if field == TREE and (darktable or was_tagged):
+                changed |= set(map(marked_key, set(old.marked) ^ set(new.marked)))
+            if (new := new._replace(unsynced=ordered({*old.unsynced, *changed}))) != EMPTY:
+                replicas[field] = new
+        places[name] = SeenPlace(replicas, contents.records.get(name), contents.signatures[name], darktable)
+    revision = max([photo.revision, *(record.revision for record in contents.records.values())])
+    photo = photo._replace(places=places, revision=revision)
+    if photo.mode is not Mode.TAGGED and not contents.records:
+        return photo
+    file_is_behind = plan.place_lacks_a_correction(photo, FILE) or (
+        photo.mode is Mode.TAGGED and plan.lacks_predictions(photo, FILE)
+    )
+    return photo._replace(sidecar_only=file_is_behind)
+
+
+def _needs_a_record(photo: PhotoWords, record: Record, adds_a_word: bool) -> bool:
+    """A photo that was stripped or undone gets no record just so that a word can be taken out of it."""
+    if photo.mode is Mode.TAGGED:
+        return bool(record.listed) or adds_a_word
+    has_one = any(place.record for place in photo.places.values())
+    is_owed = any(plan.place_lacks_a_correction(photo, name) for name in plan.written_places(photo))
+    return photo.mode is not Mode.UNDONE and (has_one or is_owed)
+
+
+def _after_our_write(old: Replica, now: FieldWords, predicted: set[str]) -> Replica:
+    ours = (Counter(now.keys) - Counter(old.others)).keys() & {*old.ours, *predicted}
+    others = Counter(now.keys) - Counter(ours)
+    return Replica(ordered(now.marked), ordered(ours), tuple(sorted(others.elements())))

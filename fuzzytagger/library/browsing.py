@@ -1,0 +1,85 @@
+"""What the review page asks of the library. It names photos by their ids in the index, never by path."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from fuzzytagger.index.entry import Entry
+from fuzzytagger.index.index import Index
+from fuzzytagger.index.journal import Journal
+from fuzzytagger.index.query.parse import OPERATORS, QueryError, parse, quote
+from fuzzytagger.index.query.tree import Word
+from fuzzytagger.library.learn.questions import questions
+from fuzzytagger.library.models import Models
+from fuzzytagger.library.photo import Photo
+from fuzzytagger.library.pictures import Pictures
+from fuzzytagger.library.search.finder import Finder
+
+__all__ = ["Browsing", "QueryError"]
+
+
+class Spelling(NamedTuple):
+    word: str  # as the library spells it
+    name: str  # what all of its spellings share
+
+
+@dataclass(frozen=True)
+class Browsing:
+    index: Index
+    journal: Journal
+    models: Models
+    pictures: Pictures
+
+    def photos(self, ids: Iterable[int]) -> list[Photo]:
+        """Those of them that are still in the library."""
+        vocabulary = self.models.vocabulary
+        return [Photo.of(entry, vocabulary) for entry in self._entries(ids)]
+
+    def ids_of(self, paths: Iterable[str]) -> list[int]:
+        return [entry.id for entry in map(self.index.get, paths) if entry]
+
+    def changed_by(self, number: int) -> list[int]:
+        """The photos that an entry of the journal changed."""
+        return list(dict.fromkeys(change.id for change in self.journal.changes(number)))
+
+    def to_ask_about(self, word: str, count: int) -> list[int]:
+        """The photos on which a yes or a no for a word would teach most."""
+        return [entry.id for entry in questions(self.index, self.models.predictor(), word, count)]
+
+    def picture(self, id: int, key: str, *, large: bool) -> bytes | None:
+        """A JPEG with none of the photo's metadata, or None if its pixels are no longer those of `key`."""
+        entry = next((entry for entry in self._entries([id]) if entry.key == key), None)
+        return entry and (self.pictures.large(entry) if large else self.pictures.thumbnail(entry))
+
+    def names(self, words: Iterable[str]) -> dict[str, str]:
+        """For each word, what all of its spellings share."""
+        vocabulary = self.models.vocabulary
+        return {word: vocabulary.name(word) for word in words}
+
+    def predictable_words(self) -> list[str]:
+        vocabulary = self.models.vocabulary
+        return [vocabulary.label(name) for name in vocabulary.names if name not in vocabulary.blocked]
+
+    def spelling(self, text: str) -> Spelling:
+        vocabulary = self.models.vocabulary
+        if (name := vocabulary.name(text)) in vocabulary:
+            return Spelling(vocabulary.label(name), name)
+        found = Finder(self.index, vocabulary).search(quote(text), limit=1)
+        held = (word for photo in found for word in photo.words)
+        return Spelling(next((word for word in held if vocabulary.name(word) == name), text), name)
+
+    def sole_word(self, query: str) -> Spelling | None:
+        """The keyword that a query consists of, if it is no more than that."""
+        vocabulary = self.models.vocabulary
+        if vocabulary.name(query) in vocabulary:
+            return self.spelling(query)
+        tree = parse(query, is_keyword=lambda _: False)
+        return self.spelling(tree.text) if isinstance(tree, Word) else None
+
+    @staticmethod
+    def query_for(word: str) -> str:
+        return word if word.isalnum() and word.lower() not in OPERATORS else quote(word)
+
+    def _entries(self, ids: Iterable[int]) -> list[Entry]:
+        entries = self.index.by_ids(id for id in ids if 0 < id < 2**63)
+        return [entry for entry in entries if entry.state != "deleted" and entry.fingerprint]

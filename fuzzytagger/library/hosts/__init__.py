@@ -1,0 +1,1 @@
+"""Our side of the plugins that run inside photo programs."""

@@ -1,0 +1,31 @@
+"""One photo on its way through the sync step."""
+
+from __future__ import annotations
+
+from concurrent.futures import Future
+from dataclasses import dataclass
+from pathlib import Path
+
+from fuzzytagger.index.entry import vector_key
+from fuzzytagger.metadata.photo import PhotoFile
+from fuzzytagger.vision.regions import Regions
+
+
+@dataclass(eq=False)
+class Job:
+    path: Path
+    attempt: int = 1
+    stamp: str = ""
+    photo: PhotoFile | None = None  # None if it is gone or can't be read
+    decoding: Future[Regions] | None = None  # None if its regions are stored, or not needed
+    regions: Regions | None = None
+    error: str = ""
+
+    @property
+    def key(self) -> str:
+        assert self.photo
+        return vector_key(self.photo.fingerprint, self.photo.orientation)
+
+    @property
+    def ready(self) -> bool:
+        return self.decoding is None or self.decoding.done()

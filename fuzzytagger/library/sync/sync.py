@@ -1,0 +1,151 @@
+"""Running the sync step over many photos: reading and decoding ahead, and updating the index in batches."""
+
+import time
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import FIRST_COMPLETED, wait
+from contextlib import nullcontext
+from dataclasses import dataclass
+from pathlib import Path
+
+from fuzzytagger.errors import PhotoError, cause_of
+from fuzzytagger.index.index import Index
+from fuzzytagger.index.journal import Author, Journal
+from fuzzytagger.library.gate import Gate
+from fuzzytagger.library.models import Models
+from fuzzytagger.library.predictor import Predictor
+from fuzzytagger.library.register import Register
+from fuzzytagger.library.report import Outcome
+from fuzzytagger.library.sync.job import Job
+from fuzzytagger.library.sync.presence import Presence
+from fuzzytagger.library.sync.recorder import Recorder
+from fuzzytagger.library.sync.request import Request
+from fuzzytagger.library.sync.update import Updater
+from fuzzytagger.metadata.names import stamp
+from fuzzytagger.metadata.photo import read
+from fuzzytagger.settings import Settings
+from fuzzytagger.vision.interface import Executor
+
+BATCH = 16  # decoded photos that share one replacement of an index page...
+BATCH_SECONDS = 0.4  # ...unless that would keep the first of them waiting longer than this
+MAX_JOBS = 128
+ATTEMPTS = 3  # at a file that another program keeps saving
+
+
+@dataclass(frozen=True)
+class Sync:
+    """It is idempotent: whatever happened before, it brings a photo's files and its entry into agreement."""
+
+    index: Index
+    journal: Journal
+    register: Register
+    presence: Presence
+    gate: Gate
+    models: Models
+    settings: Settings
+    executor: Callable[[], Executor]
+
+    def run(self, paths: Iterable[Path], request: Request) -> Iterator[Outcome]:
+        """Outcomes come as photos finish. `paths` is read just ahead of the work, and may be a queue."""
+        source, jobs = iter(paths), dict[Path, Job]()
+        outside_edits = Recorder(self.journal, Author.OTHER_PROGRAM)
+        while True:
+            predictor = self.models.predictor()
+            self._gather(source, jobs, predictor, request)
+            if not jobs:
+                return
+            batch = [jobs.pop(path) for path, job in list(jobs.items()) if job.ready]
+            for job, outcome in zip(
+                batch, self._settle(batch, predictor, request, outside_edits), strict=True
+            ):
+                if outcome:
+                    yield outcome
+                elif job.attempt < ATTEMPTS:
+                    jobs[job.path] = self._begin(Job(job.path, job.attempt + 1), jobs, predictor, request)
+                else:
+                    yield Outcome(job.path, error="another program keeps changing it; try again later")
+
+    def _gather(
+        self, source: Iterator[Path], jobs: dict[Path, Job], predictor: Predictor, request: Request
+    ) -> None:
+        """Keep the workers fed until a batch is ready, or the paths have run out and a photo is ready."""
+        deadline = time.monotonic() + BATCH_SECONDS
+        ahead = self.executor().capacity + BATCH // 4  # enough to last while a batch is settled
+        while (left := deadline - time.monotonic()) > 0 or not jobs:
+            running = {job.decoding for job in jobs.values() if job.decoding and not job.ready}
+            decoded = sum(job.decoding is not None for job in jobs.values()) - len(running)
+            if decoded >= max(BATCH, ahead) or len(jobs) >= MAX_JOBS + ahead:
+                return
+            if len(running) < ahead and (path := next(source, None)) is not None:
+                if path not in jobs:
+                    jobs[path] = self._begin(Job(path), jobs, predictor, request)
+            elif running:
+                wait(running, left, FIRST_COMPLETED)
+            else:
+                return
+
+    def _begin(self, job: Job, others: dict[Path, Job], predictor: Predictor, request: Request) -> Job:
+        """Read the photo's metadata, and have it decoded unless sound vectors are stored for its pixels."""
+        try:
+            job.stamp = stamp(job.path)
+            job.photo = read(job.path)
+        except (FileNotFoundError, NotADirectoryError):
+            job.stamp = ""
+            return job
+        except (PhotoError, OSError) as error:
+            job.error = cause_of(error)
+            if isinstance(error, OSError) or isinstance(error.__cause__, OSError):
+                job.stamp = ""  # the disk's fault and not the file's, so the next scan tries again
+            return job
+        job.stamp = job.photo.stamp
+        found, regions = predictor.stored([job.key])
+        if found:
+            job.regions = regions[0]
+        elif request.decode or self._has_other_pixels(job):
+            twins = (other.decoding for other in others.values() if other.decoding and other.key == job.key)
+            job.decoding = next(twins, None) or self.executor().submit(job.path)
+        return job
+
+    def _has_other_pixels(self, job: Job) -> bool:
+        """Only its pixels can then tell whether it is still the same photo."""
+        entry = self.index.get(job.path)
+        return bool(entry and job.photo and entry.fingerprint not in ("", job.photo.fingerprint))
+
+    def _settle(
+        self, batch: list[Job], predictor: Predictor, request: Request, outside_edits: Recorder
+    ) -> list[Outcome | None]:
+        """An outcome for each job, or None where the file has changed under it."""
+        if not batch:
+            return []
+        for job in batch:
+            _collect_regions(job)
+        described = {job: job.regions for job in batch if job.regions is not None}
+        degrees = dict(zip(described, predictor.degrees(list(described.values()))[:, None], strict=True))
+        parts = self.index, self.presence, self.gate, predictor, self.models.plugins, self.settings
+        updater = Updater(*parts, self.register.id, request, outside_edits)
+        with nullcontext() if request.dry_run else self.index.writing():
+            fresh = [job for job in batch if _is_as_read(job)]
+            if not request.dry_run:
+                new = {job.key: described[job] for job in fresh if job.decoding}
+                predictor.vectors.add((key, r.vectors, r.layout, r.sketch) for key, r in new.items())
+            outcomes = [updater.update(job, degrees.get(job)) if job in fresh else None for job in batch]
+            for recorder in filter(None, (outside_edits, request.recorder)):
+                recorder.save()
+        for outcome in () if request.dry_run else outcomes:
+            if outcome and outcome.photo and outcome.changed:
+                self.models.plugins.announce(outcome.photo)
+        return outcomes
+
+
+def _collect_regions(job: Job) -> None:
+    try:
+        if job.decoding:
+            job.regions = job.decoding.result()
+    except PhotoError as error:
+        job.photo, job.decoding, job.error = None, None, error.cause
+
+
+def _is_as_read(job: Job) -> bool:
+    try:
+        return stamp(job.path) == job.stamp or bool(job.error and not job.stamp)
+    except OSError:
+        return not job.stamp
