@@ -16,6 +16,7 @@ from fuzzytagger.keywords.photo_words import PhotoWords
 from fuzzytagger.keywords.word import Source, Status, Word
 from fuzzytagger.model.vocabulary.vocabulary import Vocabulary
 
+TREE = "XMP-lr:HierarchicalSubject"
 ROOT = Path(__file__).parent.parent
 TAGGER = str(Path(sys.executable).with_name("tagger"))
 
@@ -98,3 +99,15 @@ def words(owner=(), predicted=(), rejected=()):
 
 def open_index(folder):
     return Index(folder, Vocabulary.load)
+
+
+def synced(library, path):
+    """The photo after the daemon's step, which writes less than `tag` does."""
+    (outcome,) = library.sync([Path(path)])
+    assert not outcome.error
+    return outcome.photo
+
+
+def spells(path, word):
+    """Whether a word is anywhere in a file's bytes, whether or not a reader would find it there."""
+    return any(word.encode(encoding) in Path(path).read_bytes() for encoding in ("utf-8", "utf-16-le"))

@@ -163,8 +163,9 @@ class Journal(Database):
         return [_to_change(id, path, fingerprint, json.loads(text)) for id, path, fingerprint, text in rows]
 
     def _drop_oldest(self, newest: int) -> None:
-        query = "SELECT number FROM changes WHERE serial <= (SELECT max(serial) FROM changes) - ? ORDER BY serial DESC"
-        (overflowing,) = self.sql.execute(f"{query} LIMIT 1", (MAX_PHOTO_CHANGES,)).fetchone() or (0,)
+        query = """SELECT number FROM changes WHERE serial <= (SELECT max(serial) FROM changes) - ?
+            ORDER BY serial DESC LIMIT 1"""
+        (overflowing,) = self.sql.execute(query, (MAX_PHOTO_CHANGES,)).fetchone() or (0,)
         last = min(max(overflowing, newest - MAX_ENTRIES), newest - 1)
         self.sql.execute("DELETE FROM changes WHERE number <= ?", (last,))
         self.sql.execute("DELETE FROM entries WHERE number <= ?", (last,))

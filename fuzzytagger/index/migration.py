@@ -40,7 +40,7 @@ def migrated(id: int, document: Mapping[str, Any], lexicon: Lexicon) -> Entry:
 
 
 class _OldEntry:
-    """`seen` lists the last words in each field, after `*` if they stood under our root and else after `-`."""
+    """`seen` lists the words of each field: after `*` if they stood under our root, else after `-`."""
 
     def __init__(self, document: Mapping[str, Any], lexicon: Lexicon) -> None:
         self._document, self._lexicon = document, lexicon
@@ -98,8 +98,8 @@ class _OldEntry:
             spelled = text if identity(text) in self._standing else self._lexicon.label(text)
             leaf = identity(spelled)
             source = Source.COMMAND if self._pending else Source.PROGRAM
-            was_owners = not name and leaf not in ours
-            yield Word((spelled,), Status.REJECTED, source, name, 0.0, leaf in self._private, was_owners)
+            was_erased = not name and leaf not in ours
+            yield Word((spelled,), Status.REJECTED, source, name, 0.0, leaf in self._private, was_erased)
 
     def _predicted(self) -> Iterator[Word]:
         for name, degree in self._document.get("predicted", {}).items():

@@ -54,4 +54,4 @@ def tags_to_change(photo: PhotoWords, now: Tags, copies: Tags) -> tuple[Tags, Ta
 def _words(tags: Tags, photo: PhotoWords) -> PlaceWords:
     field = Field(CATALOGUE, TREE, tuple(sorted(tags)))
     contents = Contents(fields=(field,), records={}, signatures={CATALOGUE: Signature()}, darktable=True)
-    return words_in(contents, [word.text for word in photo.words])[CATALOGUE]
+    return words_in(contents, photo.paths)[CATALOGUE]

@@ -16,7 +16,7 @@ def add(photo: PhotoWords, text: str, lexicon: Lexicon) -> PhotoWords:
     """Make a word the owner's. One that was theirs before comes back in its place in the tree."""
     known = [word for word in photo.decided if word.leaf == identity(text)]
     owned = [word for word in known if word.status is Status.OWNER]
-    earlier = owned or [word for word in known if word.status is Status.UNSURE or word.was_owners]
+    earlier = owned or [word for word in known if word.status is Status.UNSURE or word.was_erased]
     for word in earlier:
         source = Source.COMMAND if word in owned and word.source is Source.COMMAND else Source.CONFIRMATION
         photo = give(photo, word.path, source, lexicon)
@@ -44,7 +44,7 @@ def withdraw(photo: PhotoWords, text: str, lexicon: Lexicon) -> PhotoWords:
     earlier = [
         Word(word.path, Status.OWNER, Source.FILE, private=word.private)
         for word in concerned
-        if word.was_owners or (word.status is Status.OWNER and word.source in _ALREADY_THEIRS)
+        if word.was_erased or (word.status is Status.OWNER and word.source in _ALREADY_THEIRS)
     ]
     return restore(photo, concerned, earlier)
 
@@ -61,7 +61,7 @@ def restore(photo: PhotoWords, current: Sequence[Word], earlier: Sequence[Word])
             photo = _disown(photo, word.key)
     for word in earlier:
         if word.status is Status.OWNER:
-            photo = _hand_over(photo, word)
+            photo = _owe(_hand_over(photo, word), word.key)
     return _taken_over(photo, adding=any(word.status is Status.OWNER for word in earlier))
 
 
@@ -137,7 +137,11 @@ def inherit(photo: PhotoWords, rejections: Iterable[Word]) -> PhotoWords:
 
 def doubt(photo: PhotoWords, word: Word) -> PhotoWords:
     """Keep a word in the index alone, until the owner restores or drops it."""
-    return _put(photo, Word(word.path, Status.UNSURE, Source.PROGRAM, private=word.private), word.__eq__)
+    return _put(
+        photo,
+        Word(word.path, Status.UNSURE, Source.PROGRAM, private=word.private, was_erased=word.was_erased),
+        word.__eq__,
+    )
 
 
 def move(photo: PhotoWords, word: Word, path: Keyword) -> PhotoWords:
@@ -185,6 +189,16 @@ def _hand_over(photo: PhotoWords, word: Word) -> PhotoWords:
         )
 
     return _with_replicas(photo, handed_over)
+
+
+def _owe(photo: PhotoWords, key: str) -> PhotoWords:
+    """Have a word put back into each field that lacks it, even if it never left some other field."""
+
+    def owed(replica: Replica) -> Replica:
+        is_held = key in replica.others or (replica.holds(key) and not any("|" in k for k in replica.others))
+        return replica if is_held else replica._replace(dropped=ordered([*replica.dropped, key]))
+
+    return _with_replicas(photo, owed)
 
 
 def _disown(photo: PhotoWords, key: str) -> PhotoWords:

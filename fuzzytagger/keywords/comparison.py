@@ -1,7 +1,6 @@
 """Comparing a place with its replicas: what each field gained and lost, and whether that was meant."""
 
 from collections import Counter
-from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -73,7 +72,7 @@ class Comparison:
 
     @cached_property
     def is_doubtful(self) -> bool:
-        """Whether the save may come from a stale catalogue, or be a stripping. XMP is saved as a whole."""
+        """Whether it may come from a stale catalogue, or be a stripping. XMP is saved as a whole."""
         save = self.save
         if save.catalogue:
             return False
@@ -102,11 +101,16 @@ class Comparison:
             if not (self.save.by_darktable and marked_key(leaf) in change.before.unsynced)
         }
 
-    def gains(self) -> Iterator[tuple[FieldChange, Keyword]]:
-        """The owner's keywords that are new in a field, the paths before their flat copies."""
-        for change in self.edits:
-            gained = [k for k in self.save.words(change.field).plain if key_of(k) in change.gained]
-            yield from ((change, keyword) for keyword in sorted(gained, key=lambda k: len(k) == 1))
+    @cached_property
+    def gains(self) -> list[tuple[FieldChange, Keyword]]:
+        """The owner's keywords that are new in some field, each once, without flat copies of paths."""
+        found: dict[str, tuple[FieldChange, Keyword]] = {}
+        for change in self.edits:  # the hierarchical fields come first
+            for keyword in self.save.words(change.field).plain:
+                if key_of(keyword) in change.gained:
+                    found.setdefault(key_of(keyword), (change, keyword))
+        copies = {leaf_of(key) for key in found if "|" in key}
+        return [gain for key, gain in found.items() if key not in copies]
 
     def seen(self) -> SeenPlace:
         """The place as the next comparison starts from it."""

@@ -1,11 +1,13 @@
-"""Damaged copies of keywords. IPTC and XPKeywords hold less than XMP does, and programs mangle what they put there."""
+"""Damaged copies of keywords. IPTC and XPKeywords hold less than XMP, so programs mangle words there."""
 
 import re
 from collections.abc import Collection, Iterable, Iterator, Sequence
 
 from fuzzytagger.keywords.spelling import fold, identity
 
-Meanings = dict[str, tuple[str, ...]]  # by the identity of a damaged text, the words that it stands for
+Meanings = dict[
+    str, tuple[str, ...]
+]  # by the identity of a damaged text, the words or paths that it stands for
 
 # IPTC is read as Windows Latin-1 unless it is UTF-8, but programs write their system's code page.
 CODE_PAGES = (
@@ -40,7 +42,7 @@ def damaged_copies(texts: Sequence[str], whole_words: Collection[str]) -> Meanin
     held = set(map(identity, texts))
     absent = [word for key, word in known.items() if key not in held]
     originals = {identity(form): word for word in absent for form in _damaged_forms(word)} | known
-    meanings = cut_at_commas(texts, whole_words)
+    meanings = cut_at_commas(texts, whole_words, all_parts=True)
     for text in unknown:
         if original := originals.get(identity(text)):
             meanings[identity(text)] = (original,)
@@ -53,13 +55,18 @@ def damaged_copies(texts: Sequence[str], whole_words: Collection[str]) -> Meanin
     return meanings
 
 
-def cut_at_commas(texts: Iterable[str], whole_words: Collection[str]) -> Meanings:
-    """darktable and others cut `Smith, Anna` in two. Neither half is a word that the owner typed."""
-    unknown = set(map(identity, texts)) - set(map(identity, whole_words))
+def cut_at_commas(texts: Iterable[str], whole_words: Collection[str], *, all_parts: bool) -> Meanings:
+    """Some programs cut `Smith, Anna` in two, and darktable may keep only the first half of a path.
+
+    The parts are no words that the owner typed. Both the texts and the whole words may be paths.
+    """
+    held = set(map(identity, texts))
+    unknown = held - set(map(identity, whole_words))
     meanings: Meanings = {}
     for word in whole_words:
-        if "," in word and unknown.issuperset(halves := [identity(part) for part in parts_of(word)]):
-            meanings |= dict.fromkeys(halves, (word,))
+        parts = [identity(part) for part in word.split(",")]
+        if len(parts) > 1 and unknown.issuperset(parts if all_parts else parts[:1]):
+            meanings |= dict.fromkeys(unknown.intersection(parts), (word,))
     return meanings
 
 

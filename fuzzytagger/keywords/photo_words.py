@@ -5,7 +5,7 @@ from enum import StrEnum
 from types import MappingProxyType
 from typing import NamedTuple
 
-from fuzzytagger.keywords.paths import digest, leaf_of, stands_for
+from fuzzytagger.keywords.paths import Keyword, digest, leaf_of, stands_for
 from fuzzytagger.keywords.replica import UNSEEN, Replica, SeenPlace
 from fuzzytagger.keywords.word import Source, Status, Word
 
@@ -53,6 +53,10 @@ class PhotoWords(NamedTuple):
     def decided(self) -> list[Word]:
         """The words whose status is the owner's doing, and not the model's."""
         return [word for word in self.words if word.source is not Source.MODEL]
+
+    @property
+    def paths(self) -> list[Keyword]:
+        return [word.path for word in self.words]
 
     @property
     def undone(self) -> bool:

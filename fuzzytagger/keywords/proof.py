@@ -3,7 +3,7 @@
 from collections import Counter
 
 from fuzzytagger.keywords import hosts
-from fuzzytagger.keywords.contents import OUTSIDE_XMP, SUBJECT, TREE, TREES
+from fuzzytagger.keywords.contents import FILE, OUTSIDE_XMP, SUBJECT, TREE, TREES, XP
 from fuzzytagger.keywords.paths import leaf_of
 from fuzzytagger.keywords.photo_words import PhotoWords
 from fuzzytagger.keywords.replica import Replica, ordered
@@ -22,8 +22,8 @@ def attributed(
     unexplained = Counter(now.keys) - Counter(base.others)
     ours: set[str] = set()
     if unexplained:
-        proved = _written(save, field, base) | _beside_our_mark(save, field)
-        proved |= _copied(save, field, set(unexplained), photo)
+        written = _written(save, base)
+        proved = written | _beside_our_mark(save, field) | _copied(save, unexplained.keys() - written, photo)
         proved |= _exported(save, field, original or (photo if save.lost_record else None))
         proved |= _brought_back_by_darktable(save, field, base, photo)
         owned = {key for word in photo.owner for key in (word.key, word.leaf)}
@@ -32,7 +32,7 @@ def attributed(
     return Replica(ordered(now.marked), ordered(ours), tuple(sorted(others.elements())))
 
 
-def _written(save: Save, field: str, base: Replica) -> set[str]:
+def _written(save: Save, base: Replica) -> set[str]:
     """We wrote it into that field, and the file still has our record."""
     return set() if save.lost_record else set(base.ours)
 
@@ -59,7 +59,7 @@ def _changed_by_a_program(save: Save) -> set[str]:
     return save.changed - set(save.record.fields) if save.record and save.has_other_record else save.changed
 
 
-def _copied(save: Save, field: str, gained: set[str], photo: PhotoWords) -> set[str]:
+def _copied(save: Save, gained: set[str], photo: PhotoWords) -> set[str]:
     """A field gained all of our three or more words at once, so another program copied them."""
     written = [save.marked, save.recorded, *(place.marked for place in photo.places.values())]
     if any(len(words) >= MIN_COPIED_WORDS and words <= gained for words in written):
@@ -71,21 +71,21 @@ def _exported(save: Save, field: str, original: PhotoWords | None) -> set[str]:
     """It holds exactly our words for the photo that it was made from, as after an export without XMP."""
     if original is None or field in TREES:
         return set()
-    held = set(map(leaf_of, save.words(field).keys))
-    has_xmp = not save.fields.keys() <= OUTSIDE_XMP
-    for place in original.places.values():
-        for source in place.replicas.values():
-            ours = set(source.ours)
-            # Two words in the XMP of a file that has lost our record were typed on an untagged master.
-            fewest = 1 if not has_xmp else MIN_COPIED_WORDS if save.lost_record else 2
-            is_exact = held == source.leaves or held == ours
-            if ours <= held and len(ours) >= (fewest if is_exact else MIN_COPIED_WORDS):
-                return ours
+    held, same_field = set(map(leaf_of, save.words(field).keys)), original.place(FILE).replica(field)
+    # A photo that has XMP, but has lost our record, may be an untagged master on which the owner typed.
+    kept_field = field in OUTSIDE_XMP and (field == XP or bool(same_field.ours))
+    lost_xmp = save.fields.keys() <= OUTSIDE_XMP or not original.place(FILE).record
+    fewest = 1 if kept_field and lost_xmp else MIN_COPIED_WORDS if save.lost_record else 2
+    predicted = Replica(ours=tuple(word.leaf for word in original.predicted))
+    for source in (same_field, *original.replicas(), predicted):
+        ours = set(source.ours)
+        if ours <= held and len(ours) >= (fewest if held in (source.leaves, ours) else MIN_COPIED_WORDS):
+            return ours
     return set()
 
 
 def _brought_back_by_darktable(save: Save, field: str, base: Replica, photo: PhotoWords) -> set[str]:
-    """What darktable's catalogue still holds of the words that we took out, or took from our IPTC keywords."""
+    """What darktable's catalogue still holds of the words that we took out, or copied from IPTC."""
     if not (save.by_darktable or (save.darktable and save.has_other_record)):
         return set()
     tree = save.words(TREE)
@@ -102,5 +102,5 @@ def _ever_predicted(photo: PhotoWords) -> set[str]:
     return {
         word.leaf
         for word in photo.words
-        if word.source is Source.MODEL or (word.status is Status.REJECTED and not word.was_owners)
+        if word.source is Source.MODEL or (word.status is Status.REJECTED and not word.was_erased)
     }

@@ -31,8 +31,8 @@ NO_WORDS = FieldWords({}, (), False)
 PlaceWords = Mapping[str, FieldWords]  # by the field's name
 
 
-def words_in(contents: Contents, known: Collection[str]) -> dict[str, PlaceWords]:
-    """By place. `known` are the words that the index has for the photo."""
+def words_in(contents: Contents, known: Collection[Keyword]) -> dict[str, PlaceWords]:
+    """By place. `known` are the keywords that the index has for the photo."""
     meanings = meanings_in(contents, known)
     keywords = [keyword for field in contents.fields for keyword in field.keywords]
     notes = {identity(level) for keyword in keywords if _is_bookkeeping(keyword) for level in keyword}
@@ -42,17 +42,18 @@ def words_in(contents: Contents, known: Collection[str]) -> dict[str, PlaceWords
     return {**places}
 
 
-def meanings_in(contents: Contents, known: Collection[str]) -> damage.Meanings:
+def meanings_in(contents: Contents, known: Collection[Keyword]) -> damage.Meanings:
     """The damaged copies in all fields. XMP is trusted over XPKeywords, and that over IPTC."""
     meanings: damage.Meanings = {}
     whole = list(known)
     for field in sorted(contents.fields, key=lambda field: (field.name in OUTSIDE_XMP, field.name == IPTC)):
-        texts = [keyword[0] for keyword in field.keywords if len(keyword) == 1]
         if field.name in OUTSIDE_XMP:
-            meanings |= damage.damaged_copies(texts, whole)
+            texts = [keyword[0] for keyword in field.keywords if len(keyword) == 1]
+            meanings |= damage.damaged_copies(texts, [level for keyword in whole for level in keyword])
         elif contents.darktable and field.place != FILE:
-            meanings |= damage.cut_at_commas(texts, whole)
-        whole += [text for keyword in field.keywords for text in keyword if identity(text) not in meanings]
+            sound = [text for keyword in whole for text in (keyword[-1], "|".join(keyword))]
+            meanings |= damage.cut_at_commas(map("|".join, field.keywords), sound, all_parts=False)
+        whole += [keyword for keyword in field.keywords if key_of(keyword) not in meanings]
     return meanings
 
 
@@ -74,7 +75,9 @@ def _mended(keywords: Sequence[Keyword], meanings: damage.Meanings) -> Iterable[
     if not meanings:
         return keywords
     sound = [keyword for keyword in keywords if key_of(keyword) not in meanings]
-    meant = dict.fromkeys((word,) for keyword in keywords for word in meanings.get(key_of(keyword), ()))
+    meant = dict.fromkeys(
+        tuple(word.split("|")) for keyword in keywords for word in meanings.get(key_of(keyword), ())
+    )
     held = set(map(key_of, sound))
     return [*sound, *(keyword for keyword in meant if key_of(keyword) not in held)]
 

@@ -25,7 +25,7 @@ def first_sight(
     photo = changes.inherit(PhotoWords(), original.rejected if original else ())
     comparisons = _compare(photo, contents, original, edited=False)
     photo = _having_seen(photo, comparisons)
-    for keyword in sorted((k for each in comparisons for _, k in each.gains()), key=lambda k: len(k) == 1):
+    for keyword in sorted((k for each in comparisons for _, k in each.gains), key=lambda k: len(k) == 1):
         word = photo.find(key_of(keyword))
         if not word or word.status is not Status.OWNER:
             photo = changes.give(photo, keyword, Source.FILE, lexicon, _is_outside_the_file(photo, keyword))
@@ -59,7 +59,7 @@ def take_in(
     for comparison in comparisons:
         photo = _follow_moves(photo, comparison)
         photo = _take_picked_words(photo, comparison, lexicon)
-        for change, keyword in comparison.gains():
+        for change, keyword in comparison.gains:
             photo = _take_gain(photo, comparison, change, keyword, lexicon, revision)
     photo = records.adopt(photo, comparisons, lexicon, newer_than=revision)
     if any(comparison.save.changed for comparison in comparisons):
@@ -73,7 +73,7 @@ def take_in(
 def _compare(
     photo: PhotoWords, contents: Contents, original: PhotoWords | None, edited: bool
 ) -> list[Comparison]:
-    words = words_in(contents, [word.text for word in photo.words])
+    words = words_in(contents, photo.paths)
     saves = (Save.of(place, photo, contents, words) for place in dict.fromkeys([*words, *photo.places]))
     return [Comparison.of(save, photo, original, edited) for save in saves]
 
@@ -104,7 +104,7 @@ def _mode(photo: PhotoWords, comparisons: Sequence[Comparison], library: str) ->
 
 def _follow_moves(photo: PhotoWords, comparison: Comparison) -> PhotoWords:
     """A word that left one place in the tree as it arrived in another has moved, and was not removed."""
-    for change, keyword in comparison.gains():
+    for change, keyword in comparison.gains:
         key = key_of(keyword)
         same_leaf = [word for word in photo.owner if word.leaf == leaf_of(key)]
         if key not in {word.key for word in same_leaf}:
@@ -127,7 +127,7 @@ def _take_picked_words(photo: PhotoWords, comparison: Comparison, lexicon: Lexic
             if not (known or photo.find(leaf) or marked_key(leaf) in change.before.unsynced):
                 private = save.place != FILE and leaf not in photo.place(FILE).marked
                 photo = changes.give(photo, (text,), Source.PROGRAM, lexicon, private)
-            elif save.catalogue and any(w.status is Status.REJECTED and not w.was_owners for w in known):
+            elif save.catalogue and any(w.status is Status.REJECTED and not w.was_erased for w in known):
                 photo = changes.withdraw(photo, text, lexicon)  # the owner pressed Ctrl+Z
     return photo
 
@@ -148,21 +148,21 @@ def _take_gain(
     if word and word.source is Source.DIGEST:
         photo = changes.reject_prediction(photo, keyword[-1], Source.RECORD, lexicon)
         word = photo.find(key)
+    if word and save.before.holds(word.key):
+        return photo  # it has not left this place yet, and a program has copied it to another field
     if word:
         undoes_our_removal = change.before.is_unsynced(key) and not save.has_other_record
-        is_older = save.record is not None and save.has_other_record and save.record.revision <= revision
-        was_erased = word.status is Status.REJECTED and (word.was_owners or not word.name)
+        was_erased = word.was_erased or (word.source is Source.RECORD and not word.name)
+        is_backup = save.record is not None and save.has_other_record and save.record.revision <= revision
         if (undoes_our_removal and save.by_darktable) or (
-            was_erased and (comparison.is_doubtful or is_older)
+            was_erased and (comparison.is_doubtful or is_backup)
         ):
             return photo
-        if undoes_our_removal and hosts.may_come_from_a_catalogue(change.field):
+        is_from_elsewhere = was_erased and not (
+            save.by_same_program or save.catalogue or save.has_other_record
+        )
+        if (undoes_our_removal or is_from_elsewhere) and hosts.may_come_from_a_catalogue(change.field):
             return changes.doubt(photo, word)
-        trees = (tree for tree in comparison.edits if hosts.may_come_from_a_catalogue(tree.field))
-        if not save.has_other_record and any(
-            t.before.is_unsynced(word.key) and t.now.holds(word.key) for t in trees
-        ):
-            return photo  # this is the flat copy of the word that the tree has just brought back
         keyword = word.path if len(keyword) == 1 and len(word.path) > 1 else keyword
     had_it = leaf_of(key) in map(leaf_of, change.before.others)  # under another path, or as a flat copy
     source = Source.FILE if had_it else Source.PROGRAM

@@ -1,4 +1,4 @@
-"""Corrections that only our record in a photo knows of: after a kill, a lost index or another library's write."""
+"""Corrections that only a photo's record knows: after a kill, a lost index or another library's write."""
 
 from collections.abc import Sequence
 

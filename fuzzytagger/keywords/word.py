@@ -34,7 +34,7 @@ class Word(NamedTuple):
     name: str = ""  # a prediction's name in the model, or a rejection's spelling in our record
     degree: float = 0.0  # of a prediction
     private: bool = False  # it may be written to sidecars, but never into the photo
-    was_owners: bool = False  # for a rejection: the word had been the owner's, and not a prediction
+    was_erased: bool = False  # it was the owner's, and they took it away; a rejected prediction never was
 
     @property
     def key(self) -> str:

@@ -38,7 +38,7 @@ def edit_for(photo: PhotoWords, contents: Contents, library: str, fingerprint: s
         record=record if _needs_a_record(photo, record, bool(missing)) else None,
         private=frozenset({word.leaf for word in photo.words if word.private} - public),
         erased=frozenset(erased - plan.owner_levels(photo)),
-        meanings=meanings_in(contents, [word.text for word in photo.words]),
+        meanings=meanings_in(contents, photo.paths),
     )
 
 
@@ -47,7 +47,7 @@ def having_written(photo: PhotoWords, contents: Contents) -> PhotoWords:
     predicted = {word.leaf for word in photo.predicted} if photo.mode is Mode.TAGGED else set()
     was_tagged = photo.revision > 0 or any(replica.marked for replica in photo.replicas())
     places = {}
-    for name, fields in words_in(contents, [word.text for word in photo.words]).items():
+    for name, fields in words_in(contents, photo.paths).items():
         before, darktable = photo.place(name), hosts.is_darktables_sidecar(name, contents)
         replicas = {}
         for field in sorted({*fields, *before.replicas}):

@@ -74,7 +74,7 @@ class Library:
             return library._tagging().undo(library._locate_all(paths), self._author, dry_run, each)
 
     def sync(self, paths: Iterable[Path]) -> Iterator[Outcome]:
-        """Do for photos what the daemon would. Unlike `tag`, it writes none that is undone, held or shared."""
+        """Do for photos what the daemon would. It writes none that is undone, held or shared."""
         from fuzzytagger.library.gate import Access
         from fuzzytagger.library.sync.request import Request
 

@@ -101,12 +101,8 @@ class Predictor:
             ):
                 degrees |= {each: max(degree, degrees.get(each, 0)) for each in vocabulary.lineage(name)}
                 spellings = self._outside_vocabulary([word]) | spellings
-        if words.mode is Mode.FOREIGN:  # the index follows the file
-            written = [
-                text for place in words.places.values() if place.record for text in place.record.predicted
-            ]
-            names = set(map(vocabulary.name, written)).difference(rejected)
-            degrees, spellings = {n: degrees.get(n, GIVEN) for n in names}, self._outside_vocabulary(written)
+        if words.mode is Mode.FOREIGN:
+            degrees, spellings = self._as_in_the_file(words, degrees, rejected)
         decided = [word for word in words.words if word.status in (Status.OWNER, Status.UNSURE)]
         taken = {word.meaning(vocabulary) for word in decided}
         ranked = [] if words.undone else sorted(degrees.items(), key=lambda item: (-item[1], item[0]))
@@ -116,6 +112,18 @@ class Predictor:
             for word, degree in given
         ]
         return entry._replace(keywords=changes.predict(words, predictions), model=self.version)
+
+    def _as_in_the_file(
+        self, words: PhotoWords, degrees: dict[str, float], rejected: Collection[str]
+    ) -> tuple[dict[str, float], dict[str, str]]:
+        """Another library's predictions, and spellings. If it writes another language, ours stay too."""
+        written = [text for place in words.places.values() if place.record for text in place.record.predicted]
+        names = set(map(self.vocabulary.name, written))
+        is_other_language = 2 * sum(name in self.vocabulary for name in names) < len(names)
+        theirs = {name: degrees.get(name, GIVEN) for name in names.difference(rejected)}
+        return (
+            degrees | theirs if is_other_language else theirs
+        ), self._spellings | self._outside_vocabulary(written)
 
     def _outside_vocabulary(self, words: Iterable[str]) -> dict[str, str]:
         """Such words are compared by name, but keep their spelling: `rex` is `Rex`."""

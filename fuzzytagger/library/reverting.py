@@ -35,7 +35,7 @@ def entry_to_revert(journal: Journal, number: int | None) -> JournalEntry:
 
 
 def revert(sync: Sync, author: Author, reverted: JournalEntry) -> Report:
-    """Put the words that an entry changed back as they were, on each photo where nothing has changed them since."""
+    """Put the words that an entry changed back as they were, wherever nothing has changed them since."""
     tally, journal = Tally(), sync.journal
     by_photo: dict[int, list[PhotoChange]] = {}
     paths, overtaken = [], set[str]()

@@ -71,7 +71,7 @@ class Tagging:
         named = list(self._existing(paths, tally, dry_run))
 
         def photos() -> Iterator[Path]:
-            """The walk passes over photos that were excluded after they were tagged, and those that are offline."""
+            """The index adds what the walk misses: photos that are offline, or were excluded later."""
             walked = set[str]()
             for path in self.photos_in(named):
                 walked.add(str(path))

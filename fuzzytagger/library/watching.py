@@ -67,13 +67,13 @@ class Watching:
     get_sync: Callable[[], Sync]
 
     def sync(self, paths: Iterable[Path], seen_to_go: Container[Path]) -> Iterator[Outcome]:
-        """`seen_to_go` holds the paths that were seen to be deleted or moved, unlike those on a missing drive."""
+        """`seen_to_go` holds the paths that were seen to be deleted or moved."""
         from fuzzytagger.library.sync.request import Request
 
         return self.get_sync().run(paths, Request(Access.UNATTENDED, roots=self.roots, seen_to_go=seen_to_go))
 
     def scan_root(self, root: Path, queued: Container[str], *, at_start: bool) -> ScanResult:
-        """A scan that would rewrite too many files only indexes them. Photos that were just moved don't count."""
+        """A scan that would rewrite too many files only indexes them. Moved photos don't count."""
         scan = Scan(self.index, self._tree(root))
         found = [photo for photo in scan.photos() if photo.path not in queued]
         stamps, due = {photo.path: photo.stamp for photo in found}, Due()

@@ -42,7 +42,7 @@ class Draft:
         self.path = target.with_name(draft_name())
 
     def fill(self, chunks: Iterable[bytes], like: os.stat_result, time_shift: int | None) -> None:
-        """Write the draft, with the owner and permissions of `like`, and its time moved by so many seconds."""
+        """Write the draft, with the owner and permissions of `like`, and its time plus `time_shift`."""
         self.path.touch(0o600, exist_ok=False)
         try:
             if self.before:

@@ -116,7 +116,7 @@ def edited(
 
     parted: list[Keyword] = []  # the words that stay of a joined text that loses one
     for text, keyword in entries:
-        meant: list[Keyword] = [(word,) for word in edit.meanings.get(key_of(keyword), ())] or [keyword]
+        meant = [tuple(word.split("|")) for word in edit.meanings.get(key_of(keyword), ())] or [keyword]
         if all(map(stays, meant)):
             texts.append(text)
             held.update(map(key_of, meant))

@@ -40,7 +40,7 @@ class BackgroundJob:
 
 
 def _end_with_the_daemon() -> None:
-    """The daemon's end closes the pipe. A model and each page are replaced atomically, so any moment will do."""
+    """Its end closes the pipe. A model and each page are replaced atomically, so any moment will do."""
     from_daemon, _ = parent_streams()
     os.read(from_daemon.fileno(), 1)
     os._exit(1)

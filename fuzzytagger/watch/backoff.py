@@ -12,7 +12,7 @@ MENDABLE = (TaggerError, OSError, sqlite3.DatabaseError)  # any other error is a
 
 
 class Backoff:
-    """The fault that stops one part of the daemon. It is logged once, and tried again at growing intervals."""
+    """The fault that stops one part of the daemon. It is logged once, and retried ever less often."""
 
     def __init__(self) -> None:
         self.message = ""

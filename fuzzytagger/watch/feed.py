@@ -77,7 +77,7 @@ class Feed:
             next(f for f in self._folders if outcome.path.is_relative_to(f.root)).rescan(outcome.path.parent)
 
     def give_back(self, *, suspect: bool) -> str | None:
-        """Return what was in flight to the queue. A lone suspect is the culprit, and is dropped and returned."""
+        """Return what was in flight to the queue. A lone suspect is dropped, and is the result."""
         paths, self.in_flight, self._again, self._first = self.in_flight, {}, {}, None
         self.seen_to_go.clear()
         if suspect and len(paths) == 1:

@@ -149,7 +149,7 @@ class Folder:
         self.complaints = result.complaints
 
     def _take(self, result: ScanResult) -> None:
-        """Arrivals are taken last in, first out, so a moved photo is found before its old path is given up."""
+        """Arrivals are taken last in, first out, so a moved photo is found before its old path goes."""
         self._queue.add(result.due.gone, Hint.GONE)
         self._queue.add(result.due.backlog, Hint.FOUND, Line.BACKLOG)
         self._queue.add(reversed(result.due.arrivals), Hint.FOUND)

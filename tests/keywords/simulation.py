@@ -1,4 +1,4 @@
-"""A photo's files in memory, and a library of one photo, so that the rules can be tried thousands of times."""
+"""A photo's file in memory, and a library of that photo, so that the rules can be tried very often."""
 
 from copy import deepcopy
 from dataclasses import dataclass, field

@@ -76,6 +76,8 @@ class PhotoInUse(RuleBasedStateMachine):
         self.photo.seen_by_model = seen
         self.photo.sync()
 
+    # One or two of our words that a program copies without our mark can't be told from typed ones.
+    @precondition(lambda self: self.photo.file.record or not any(map(self.photo.file.holds, PREDICTABLE)))
     @rule()
     def import_into_a_catalogue(self):
         texts = self.photo.file.texts

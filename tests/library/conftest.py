@@ -39,3 +39,12 @@ def cat(library, tmp_path):
     library.tag(path.parent)
     assert {"cat", "animal"} <= set(library.photo(path).words)
     return path
+
+
+@pytest.fixture
+def coffee(library, tmp_path):
+    """A tagged photo with more predictions than the owner would type by chance."""
+    path = photo(tmp_path / "photos" / "coffee.jpg", "coffee")
+    library.tag(path.parent)
+    assert {"coffee", "cup", "drink"} <= set(library.photo(path).words)
+    return path

@@ -1,8 +1,10 @@
 import shutil
 
+import pytest
 from PIL import Image, ImageOps
 
-from tests.support import edit_keywords, keywords_in, photo, words_by
+from fuzzytagger.model.evaluation.dataset import read_dataset
+from tests.support import edit_keywords, keywords_in, outside_data, photo, spells, synced, words_by
 
 
 def decoded(library, folder):
@@ -165,3 +167,66 @@ def test_an_offline_correction_follows_a_photo_that_is_renamed_as_its_drive_retu
     renamed = corrected_while_away(library, cat, tmp_path / "away").rename(tmp_path / "renamed.jpg")
     library.tag(renamed)
     assert "Tigger" in keywords_in(renamed)
+
+
+@pytest.mark.parametrize("seen_to_go", [False, True])
+def test_another_persons_portrait_that_takes_a_deleted_photos_name_starts_afresh(
+    library, tmp_path, seen_to_go
+):
+    """The two look more alike to the model than an edit does to its original."""
+    photo(tmp_path / "other.jpg", "coffee")
+    path = photo(tmp_path / "portrait.jpg", "astronaut")
+    stranger = Image.open(path).copy()
+    stranger.paste(ImageOps.mirror(stranger.crop((120, 20, 340, 260))).rotate(8), (110, 30))
+    library.add("Eileen", path)
+    library.remove("space", path)
+    path.unlink()
+    if seen_to_go:
+        library.tag(tmp_path)
+    stranger.save(path)
+    library.tag(tmp_path)
+    found = library.photo(path)
+    assert (words_by("owner", found), found.unsure, found.rejected) == (set(), (), ())
+    assert not library.search("Eileen")
+
+
+def test_no_name_passes_between_real_photos_of_people_that_take_one_file_name(library, tmp_path):
+    rows = read_dataset(outside_data("coco")).rows
+    for number, row in enumerate([row for row in rows if row.keywords >= {"person", "tie"}][:15]):
+        library.add(f"Name {number}", path := shutil.copyfile(row.path, tmp_path / "portrait.jpg"))
+        found = library.photo(path)
+        assert (words_by("owner", found), found.unsure) == ({f"Name {number}"}, ())
+
+
+def test_a_tagged_photo_with_the_same_words_is_no_edit_of_the_one_that_it_replaces(
+    open_library, library, cat
+):
+    Image.open(cat).rotate(30).save(other := cat.with_name("other.jpg"))
+    library.tag(other)
+    open_library('write = "none"').add("Tigger", cat)
+    shutil.copy(other, cat)
+    assert not synced(open_library(), cat).taught
+
+
+def test_an_unwritten_word_does_not_travel_to_a_backup(library, cat, tmp_path):
+    (tmp_path / "backup").mkdir()
+    backup = shutil.copy2(cat, tmp_path / "backup")
+    corrected_while_away(library, cat, tmp_path / "away")
+    library.remove("cat", cat)
+    found = synced(library, backup)
+    assert (words_by("owner", found), found.rejected) == (set(), ("cat",))
+    assert not spells(backup, "Tigger")
+
+
+def test_a_fresh_copy_of_a_deleted_photo_is_tagged_and_takes_none_of_the_owners_words(library, cat):
+    library.add("Tigger", cat)
+    cat.unlink()
+    found = synced(library, photo(cat.with_name("imported again.jpg")))
+    assert (words_by("owner", found), found.unsure) == (set(), ())
+    assert "cat" in keywords_in(found.path)
+
+
+def test_a_correction_to_a_photo_whose_drive_left_unnoticed_waits_for_it(library, cat, tmp_path):
+    cat.parent.rename(tmp_path / "away")
+    assert not library.add("Tigger", cat).errors
+    assert library.photo(cat).offline

@@ -4,9 +4,7 @@ import shutil
 
 import pytest
 
-from tests.support import edit_keywords, keywords_in, photo, words_by
-
-TREE = "XMP-lr:HierarchicalSubject"
+from tests.support import TREE, edit_keywords, keywords_in, photo, words_by
 
 
 def seen(library, path):

@@ -1,4 +1,6 @@
 import shutil
+import sqlite3
+from contextlib import closing
 
 import pytest
 
@@ -50,3 +52,30 @@ def test_forgetting_drops_entries_and_vectors_and_touches_no_file(library, cat, 
     assert key not in library.predictor().vectors
     assert list(library.folders()) == [kept.parent]
     assert cat.read_bytes() == before
+
+
+def damage_vectors(home, statement):
+    (path,) = (home / "index").glob("vectors-*.sqlite")
+    with closing(sqlite3.connect(path)) as database, database:
+        database.execute(statement)
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [
+        "UPDATE regions SET vectors_and_layout = randomblob(length(vectors_and_layout))",
+        "UPDATE wholes SET vector = zeroblob(length(vector))",
+        "UPDATE wholes SET vector = substr(vector, 2)",
+        "DELETE FROM regions",
+    ],
+)
+@pytest.mark.parametrize("use", ["rescore", "tag", "retrain"])
+def test_damaged_vectors_are_noticed_and_computed_again(library, cat, home, caplog, damage, use):
+    library.add("Tigger", cat)
+    before = library.photo(cat).keywords
+    damage_vectors(home, damage)
+    (home / "vocabulary.txt").write_text("!zebra\n")
+    library.tag(cat) if use == "tag" else getattr(library, use)()
+    assert library.photo(cat).keywords == before
+    assert "is damaged" in caplog.text
+    assert library.explain(cat, "cat").words[0].degree > 0.5

@@ -3,6 +3,7 @@
 pip install atheris && python -m tests.metadata.fuzz jpeg -max_total_time=600
 """
 
+import os
 import sys
 import tempfile
 from pathlib import Path
@@ -14,10 +15,9 @@ if __name__ == "__main__":
         import fuzzytagger.metadata.write  # noqa: F401
 
 from fuzzytagger.errors import PhotoError
-from fuzzytagger.keywords.contents import Record
+from fuzzytagger.keywords.contents import FILE, LONG_SIDECAR, Record
 from fuzzytagger.keywords.edit import Edit
 from fuzzytagger.metadata import xmp
-from fuzzytagger.metadata.names import FILE, LONG_SIDECAR
 from fuzzytagger.metadata.photo import describe
 from fuzzytagger.metadata.place import Place
 from fuzzytagger.metadata.source import Damaged, PastLimit, Source, Unspliceable
@@ -35,7 +35,7 @@ def exercise(data, name=FILE):
     try:
         place = Place(name, Path("photo"), Source.of(data))
         fingerprint = place.container.source.digest(place.container.image)
-        describe([place], [], fingerprint)
+        describe([place], {FILE: os.stat(__file__)}, fingerprint)
     except (Damaged, PastLimit, PhotoError):
         return None
     tagged = None

@@ -85,3 +85,25 @@ def test_a_tag_from_the_catalogue_is_searchable_but_stays_out_of_the_photo(libra
     library.add("Tigger", cat)
     assert library.search("secret")
     assert b"secret" not in cat.read_bytes().replace(b"\0", b"")
+
+
+def test_a_path_that_darktable_cut_off_at_its_comma_is_neither_removed_nor_doubled(library, tmp_path):
+    exiftool(
+        "-overwrite_original", "-HierarchicalSubject=People|Smith, Anna", path := photo(tmp_path / "a.jpg")
+    )
+    whole = send(library, path, {("People", "Smith, Anna")})
+    send(library, path, whole - {("People", "Smith, Anna")} | {("People", "Smith")}, whole)
+    assert (owner_words(library, path), library.photo(path).rejected) == ({"Smith, Anna"}, ())
+
+
+def test_a_first_exchange_does_not_bring_back_a_name_that_was_erased_since_the_import(library, cat):
+    library.add("Anna", cat)
+    library.remove("Anna", cat)
+    assert ("Anna",) not in send(library, cat, {("Anna",)})
+    assert library.photo(cat).rejected == ("Anna",)
+
+
+def test_detaching_every_prediction_in_the_catalogue_rejects_them(library, cat):
+    tags = send(library, cat, ())
+    assert send(library, cat, (), tags) == set()
+    assert library.photo(cat).rejected == ("animal", "cat")

@@ -84,7 +84,7 @@ def test_an_editors_save_by_rename_is_tagged_again_and_keeps_its_corrections(wat
     (photos / "cat.jpg.tmp").rename(path)
     (photos / "cat.jpg~").unlink()
     daemon.until(lambda: daemon.entry(path).fingerprint != before.fingerprint)
-    assert "Felix" in keywords_in(path)
+    assert found("is:unsure Felix") == found("rejected:cat") == {str(path)}
     assert "cat" not in keywords_in(path)
 
 
@@ -183,3 +183,32 @@ def test_a_folder_that_could_not_be_read_is_watched_once_it_can(watch, photos):
     daemon.until(lambda: not daemon.status()["daemon"]["problems"])
     daemon.rests()
     daemon.wrote(photo(photos / "locked" / "cat.jpg"))
+
+
+def test_the_log_tells_photos_that_moved_from_those_that_were_deleted(watch, photos):
+    paths = [photo(photos / "trip" / f"{number}.jpg", variant=number) for number in range(3)]
+    daemon = watch(photos)
+    renamed = paths[0].parent.rename(photos / "Norway")
+    daemon.says("3 photos moved")
+    daemon.rests()
+    assert "deleted" not in daemon.log
+    (renamed / "0.jpg").rename(photos / "first.jpg")
+    daemon.says("1 photo moved")
+    (renamed / "1.jpg").unlink()
+    daemon.says("1 photo deleted")
+    assert daemon.log.count("deleted") == 1
+
+
+def test_the_daemon_writes_nothing_back_into_a_photo_that_was_stripped(watch, photos):
+    path = photo(photos / "cat.jpg")
+    daemon = watch(photos)
+    tagger("add", "Felix", path)
+    exiftool("-overwrite_original", "-all=", path)
+    stripped = path.read_bytes()
+    daemon.until(lambda: found("is:unsure") == {str(path)})
+    daemon.wrote(photo(photos / "later.jpg", "coffee"))
+    time.sleep(1)  # its chance to catch up on writes
+    daemon.rests()
+    assert path.read_bytes() == stripped
+    assert "Unsure    1 photo" in daemon.tagger("status")
+    assert "unsure     Felix" in daemon.tagger("show", path)

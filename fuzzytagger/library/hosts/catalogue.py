@@ -42,8 +42,9 @@ class Reply:
 def exchange(
     sync: Sync, images: Iterable[tuple[Path, Image]], tag: bool, stopped: Callable[[], bool]
 ) -> Iterator[Reply]:
-    """Take in the owner's edits of each image, given with its path in the index, and say how its tags must change.
+    """Take in the owner's edits of each image, and say how its tags must change.
 
+    Each image comes with its path in the index.
     With `tag`, every photo is tagged. Without, one that was not edited is answered from the index.
     """
     due, vocabulary = defaultdict[Path, list[Image]](list), sync.models.vocabulary

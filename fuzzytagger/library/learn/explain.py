@@ -83,7 +83,7 @@ class _Explainer:
         if name in self.owned:
             return "It is your own keyword."
         if name in self.unsure:
-            return "It was your keyword, and left the file; `tagger add` restores it, and `tagger remove` drops it."
+            return "It was yours, and left the file; `tagger add` restores it, and `tagger remove` drops it."
         if name in self.predicted:
             if self.entry.keywords.mode is Mode.FOREIGN:
                 return "Another library predicted it."

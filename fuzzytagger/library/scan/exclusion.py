@@ -49,7 +49,7 @@ class Patterns(NamedTuple):
 
 
 class Exclusions:
-    """Where the settings' patterns start: at the folder that is tagged or watched, and at any above it that was."""
+    """The settings' patterns. They start at the folder being tagged, and at any above it that was."""
 
     def __init__(self, lines: Sequence[str], known_folders: Callable[[], Sequence[Path]]) -> None:
         self._lines, self._known_folders = lines, known_folders
@@ -87,7 +87,7 @@ class Exclusions:
 
     @property
     def _only_exclude(self) -> bool:
-        """Patterns that exclude everything and then take some back hold only where they were meant to start."""
+        """Patterns that exclude much and take some back hold only where they were meant to start."""
         return not any(line.strip(" \"'").startswith("!") for line in self._lines)
 
 

@@ -25,7 +25,7 @@ class Similarity:
     example: Path | None
 
     def rank(self, ids: list[int], keys: list[str]) -> list[int]:
-        """The ids, best first, by the cosine of their whole photos' vectors. The example itself is left out."""
+        """The ids, best first, by the cosine of their whole photos' vectors, without the example itself."""
         model = self.models.predictor().model if self.description else self.models.untrained()
         vectors = Vectors.open(self.index, model.features.version)
         targets, example = [], self.index.get(self.example) if self.example else None

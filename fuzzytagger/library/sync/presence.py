@@ -60,10 +60,10 @@ class Presence:
         self._change(self._index.find.at_or_below(folder), "present", "offline")
 
     def _is_away(self, folder: Path, root: Path, seen_to_go: bool) -> bool:
-        """Whether the photos that are missing from a folder at or below `root` may come back with their drive.
+        """Whether the photos missing from a folder at or below `root` may come back with their drive.
 
-        So it is if the root is missing, if a drive that was mounted on the way is not, or if the nearest folder
-        that is left is unreadable or empty. One whose photos were seen to go is just empty.
+        So it is if the root is missing, if a drive that was mounted on the way is not, or if the nearest
+        folder that is left is unreadable or empty. One whose photos were seen to go is just empty.
         """
         way = (folder, *folder.parents)
         if not all(map(os.path.ismount, self._mount_points().intersection(map(str, way)))):

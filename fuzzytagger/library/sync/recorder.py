@@ -19,7 +19,7 @@ class Heading(NamedTuple):
 
 
 class Recorder:
-    """With a heading, all changes make one entry. Without, each word that was added or removed has its own."""
+    """With a heading, all changes make one entry. Without, each added or removed word has its own."""
 
     def __init__(self, journal: Journal, author: Author, heading: Heading | None = None) -> None:
         self._journal, self._author, self._heading = journal, author, heading

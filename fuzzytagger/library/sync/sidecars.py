@@ -21,7 +21,7 @@ def of_other_photos(index: Index, photo: PhotoFile, found: Continuation) -> set[
 
 
 def left_behind(entry: Entry, photo: PhotoFile) -> dict[str, str]:
-    """By path, the sidecars that the entry last had and that still lie there, though they are not read now."""
+    """By path, the sidecars that the entry last had, which still lie there but are not read now."""
     if not entry.keywords.places.keys() - {FILE} or _marks(entry) == _marks_read(photo):
         return {}
     old, unread = Path(entry.path), set(_marks(entry)) - set(_marks_read(photo))

@@ -1,4 +1,4 @@
-"""What the sync step does with one photo, with the index locked: follow, reconcile, change, predict, write."""
+"""The sync step for one photo, with the index locked: follow, reconcile, change, predict, write."""
 
 import logging
 from dataclasses import dataclass
@@ -99,7 +99,7 @@ class Updater:
         old, vocabulary = found.entry, self.predictor.vocabulary
         left = sidecars.left_behind(old, photo)
         if old.fingerprint:
-            # The words of a sidecar that a move left behind, or that another photo has taken, were not removed.
+            # Nobody removed the words of a sidecar that a move left behind, or another photo took.
             is_parted = bool(left) or old.path != str(photo.path)
             absent = old.keywords.places.keys() - photo.signatures.keys() if is_parted else photo.ignored
             edited = old.fingerprint != photo.fingerprint
@@ -149,7 +149,7 @@ class Updater:
         return Outcome(job.path, error=job.error, repeated=repeated)
 
     def _missing(self, path: Path) -> Outcome:
-        """A deleted photo's entry stays, out of sight, so that corrections outlive a move or a stay in the bin.
+        """A deleted photo's entry stays, hidden, so that corrections outlive a move or a stay in the bin.
 
         A photo that is offline takes a change too, and its files do when it is back.
         """
@@ -175,7 +175,7 @@ def _shown(words: PhotoWords) -> set[tuple[str, Status]]:
 
 
 def _time_shift(old: Entry, photo: PhotoFile) -> int:
-    """Another program's save sets a time of its own. A write of ours that we did not see moved it by a step."""
+    """Another program's save sets a time of its own. A write of ours that we missed moved it a step."""
     if without_change_times(old.stamp).split()[:1] == [without_change_times(photo.marks[FILE])]:
         return old.time_shift
     record = photo.records.get(FILE)

@@ -50,4 +50,4 @@ def what_stays(words: PhotoWords, obstacle: str, settings: Settings) -> str:
         return ""
     if settings.write != "file":
         obstacle = f'the setting write = "{settings.write}" keeps us from changing it'
-    return f"{subject} in the photo itself: {obstacle or 'that part of its metadata can not be rewritten safely'}"
+    return f"{subject} in the photo itself: {obstacle or 'that metadata cannot be rewritten safely'}"
