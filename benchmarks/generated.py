@@ -4,9 +4,26 @@ import numpy as np
 
 from fuzzytagger import Library
 from fuzzytagger.index.entry import Entry
+from fuzzytagger.keywords.contents import FILE, SUBJECT, TREE, XP, Record, Signature
+from fuzzytagger.keywords.photo_words import PhotoWords
+from fuzzytagger.keywords.replica import Replica, SeenPlace
+from fuzzytagger.keywords.word import Source, Status, Word
 
 RARE = "zebra"  # on 1,000 photos, whatever the library's size
 WORDS_A_PHOTO = 4  # and their parents
+SKETCH = bytes(1028)
+
+
+def tagged(degrees, vocabulary, fingerprint):
+    """The words of a JPEG that we have written these predictions into."""
+    words = tuple(
+        Word(vocabulary.lineage(name), Status.PREDICTED, Source.MODEL, name, degree)
+        for name, degree in degrees.items()
+    )
+    leaves = tuple(degrees)
+    replicas = {SUBJECT: Replica(ours=leaves), TREE: Replica(marked=leaves), XP: Replica(ours=leaves)}
+    record = Record("0" * 16, leaves, (), (), revision=1, photo=fingerprint, fields=tuple(replicas))
+    return PhotoWords(words, {FILE: SeenPlace(replicas, record, Signature("", "0" * 8))}, revision=1)
 
 
 def library(home, count, vectors=False, root="/photos"):
@@ -22,22 +39,17 @@ def library(home, count, vectors=False, root="/photos"):
         for number, pick in zip(numbers, picks, strict=True):
             chosen = [names[word] for word in pick] + [RARE] * (number % max(count // 1000, 1) == 0)
             words = sorted({member for name in chosen for member in vocabulary.lineage(name)})
-            flat, marked = [f"-{word}" for word in words], [f"*{word}" for word in words]
+            fingerprint = random.bytes(16).hex()
             entries.append(
                 Entry(
                     f"{root}/{number // 500:04}/IMG_{number:07}.jpg",
                     stamp=f"3d0900.{number:016x}.{number:016x}",
-                    fingerprint=random.bytes(16).hex(),
+                    fingerprint=fingerprint,
                     taken=f"{2000 + number * 25 // count}-{number % 12 + 1:02}-{number % 28 + 1:02}T12:00:00",
-                    predicted={word: round(0.5 + random.random() / 2, 3) for word in words},
+                    keywords=tagged(
+                        {word: round(0.5 + random.random() / 2, 3) for word in words}, vocabulary, fingerprint
+                    ),
                     model=predictor.version,
-                    seen={
-                        "file/dc:subject": flat,
-                        "file/lr:hierarchicalSubject": marked,
-                        "file/xp": flat,
-                        "file/record": words,
-                    },
-                    written=words,
                 )
             )
         with opened.index.writing():
@@ -46,5 +58,7 @@ def library(home, count, vectors=False, root="/photos"):
         if vectors:
             noise = random.integers(-127, 128, (len(entries), 7, 768), np.int8)
             layout = (np.arange(196, dtype=np.uint8) // 33 + 1).reshape(14, 14)
-            predictor.vectors.add((entry.key, row, layout) for entry, row in zip(entries, noise, strict=True))
+            predictor.vectors.add(
+                (entry.key, row, layout, SKETCH) for entry, row in zip(entries, noise, strict=True)
+            )
     return opened

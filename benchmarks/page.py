@@ -10,7 +10,6 @@ import subprocess
 import sys
 import threading
 from contextlib import closing, contextmanager, suppress
-from dataclasses import replace
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
@@ -55,7 +54,7 @@ def give_files(library, query, folder):
         for number, entry in enumerate(library.index.by_ids(library.search(query, limit=REAL).ids)):
             path, image = folder / f"{entry.id}.jpg", samples[number % len(samples)]
             image.resize((800 + entry.id % 101, 600 + entry.id % 97)).save(path)
-            library.index.put(replace(entry, path=str(path), fingerprint=read(path).fingerprint))
+            library.index.put(entry._replace(path=str(path), fingerprint=read(path).fingerprint))
 
 
 @contextmanager

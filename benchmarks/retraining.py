@@ -18,15 +18,23 @@ import psutil
 from PIL import Image
 from skimage import data
 
+from benchmarks.generated import SKETCH
 from benchmarks.support import TAGGER, table
 from fuzzytagger import Library
 from fuzzytagger.index.entry import Entry
+from fuzzytagger.keywords.photo_words import PhotoWords
+from fuzzytagger.keywords.word import Source, Status, Word
 from fuzzytagger.model.vocabulary.vectors import text_vectors
 from fuzzytagger.vision.decode import decode
 from fuzzytagger.vision.regions import Regions, unit
 
 WORDS, PRIVATE = 300, 50
 LAYOUT = (np.arange(196, dtype=np.uint8) // 33 + 1).reshape(14, 14)
+
+
+def labels(owner, rejected):
+    given = (Word((word,), Status.OWNER, Source.FILE) for word in owner)
+    return PhotoWords((*given, *(Word((name,), Status.REJECTED, Source.COMMAND, name) for name in rejected)))
 
 
 def fill(library, count):
@@ -53,8 +61,10 @@ def fill(library, count):
                 f"/photos/{number // 500:04}/IMG_{number:07}.jpg",
                 fingerprint=random.bytes(16).hex(),
                 taken=f"{2000 + number * 25 // count}-{number % 12 + 1:02}-{number % 28 + 1:02}T12:00:00",
-                owner=[(words[subject],) for subject in set(shown)] if number % 10 == 0 else (),
-                rejected=[names[shown[0]]] if number % 500 == 1 else (),
+                keywords=labels(
+                    owner=[words[subject] for subject in set(shown)] if number % 10 == 0 else (),
+                    rejected=[names[shown[0]]] if number % 500 == 1 else (),
+                ),
             )
             for number, shown in zip(numbers, subjects.tolist(), strict=True)
         ]
@@ -62,7 +72,7 @@ def fill(library, count):
             for entry in predictor.predict(entries, predictor.model.degrees(regions)):
                 library.index.put(entry)
         predictor.vectors.add(
-            (entry.key, row, LAYOUT) for entry, row in zip(entries, regions.vectors, strict=True)
+            (entry.key, row, LAYOUT, SKETCH) for entry, row in zip(entries, regions.vectors, strict=True)
         )
 
 
@@ -95,7 +105,7 @@ def overhead(home):
     """Runs in a process with one thread for linear algebra, as `tagger tag` has."""
     library, path = Library(home), Path(home) / "photo.jpg"
     Image.fromarray(data.astronaut()).save(path)
-    untrained, trained = library.new_model(), library.predictor().model
+    untrained, trained = library.models.untrained(), library.predictor().model
     features = trained.features
     features.prepare()
     looking = cpu_milliseconds(lambda: features.describe(decode(path, features.size)), 10)

@@ -15,7 +15,7 @@ from skimage import data
 
 from benchmarks import generated
 from benchmarks.support import TAGGER, seconds, table, tagger
-from fuzzytagger.index.index import Index
+from fuzzytagger import Library
 
 PHOTOS = 60
 
@@ -62,7 +62,7 @@ def measure(count, scratch):
         f"{disk / 1000:.1f} kB",
     ]
     library.index.cache.delete()
-    return [f"{count:,}", *row, f"{seconds(lambda: Index(library.places.index)):.1f} s"]
+    return [f"{count:,}", *row, f"{seconds(lambda: Library(home).index):.1f} s"]
 
 
 def main(*counts):

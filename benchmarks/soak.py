@@ -25,6 +25,9 @@ from PIL import Image
 from benchmarks.support import DATA, TAGGER, table
 from benchmarks.watching import Daemon
 from fuzzytagger import Library
+from fuzzytagger.keywords.photo_words import Mode
+from fuzzytagger.keywords.plan import lacks_a_correction
+from fuzzytagger.metadata.names import stamp
 
 PICTURES = 150  # few, so that inference is rare and most photos have twins
 ODDS = {
@@ -38,7 +41,12 @@ ODDS = {
     "edit_outside": 17,
     "correct": 5,
     "swap_drive": 2,
+    "swap_names": 4,
+    "back_up": 10,
+    "save_stale": 4,
+    "restore_backup": 4,
 }
+CATALOGUE_FIELDS = ("XMP-dc:Subject", "XMP-lr:HierarchicalSubject")
 PAUSE = 0.02
 GROWTH = 1.1  # of resident memory; SQLite's page caches fill as the library grows
 
@@ -49,6 +57,11 @@ class Photo:
     picture: int
     added: set = field(default_factory=set)
     removed: set = field(default_factory=set)
+    doubted: set = field(
+        default_factory=set
+    )  # added words that a stale save or a backup took out of the file
+    copied: set = field(default_factory=set)  # words that may have come with the file that it is a copy of
+    backup: tuple = ()  # its bytes, its times, and exiftool's arguments that save its keywords of that moment
     history: list = field(default_factory=list)
 
 
@@ -63,8 +76,8 @@ class Exiftool:
         print(*arguments, "-execute", sep="\n", file=self.process.stdin, flush=True)
         return "".join(iter(self.process.stdout.readline, "{ready}\n"))
 
-    def keywords(self, path):
-        return self("-s3", "-sep", ";", "-XMP-dc:Subject", path).strip().split(";")
+    def keywords(self, path, field="XMP-dc:Subject"):
+        return self("-s3", "-sep", ";", f"-{field}", path).strip().split(";")
 
     def close(self):
         self.process.communicate("-stay_open\nFalse\n")
@@ -81,7 +94,8 @@ class Owner:
         self.pictures = [
             self._small(path) for path in sorted((DATA / "coco" / "images").iterdir())[:PICTURES]
         ]
-        self.photos, self.binned, self.copying = [], [], {}
+        self.photos, self.binned, self.copying, self.unseen = [], [], {}, set()
+        self.index = Library(self.home).index
         self.folders = [root / f"folder-{next(self.serial)}" for root in [self.disk, self.drive] * 4]
         for folder in [*self.folders, self.disk / "incoming", self.bin]:
             folder.mkdir(parents=True)
@@ -97,6 +111,7 @@ class Owner:
         if original := self._any():
             self.photos.append(photo := Photo(self._new_path(), original.picture))
             shutil.copyfile(original.path, photo.path)
+            photo.copied = original.added | original.copied
             photo.history.append(f"from {original.path.name}")
             return photo
         return None
@@ -166,8 +181,10 @@ class Owner:
         """Also of a photo whose drive is away."""
         if not (photo := self._any(offline=True)):
             return None
-        entry = Library(self.home).index.get(photo.path)
-        sign, word = self._correction(photo, list(entry.written) if entry else [])
+        entry = self.index.get(photo.path)
+        sign, word = self._correction(
+            photo, [word.text for word in entry.keywords.predicted] if entry else []
+        )
         command = [TAGGER, "add" if sign == "+" else "remove", word, photo.path]
         environment = {**os.environ, "FUZZYTAGGER_HOME": str(self.home)}
         result = subprocess.run(command, env=environment, capture_output=True, text=True)
@@ -176,6 +193,46 @@ class Owner:
         if result.returncode == 0:
             self._note(photo, sign, word)
             photo.history += ["offline"] * (not self._is_there(photo.path))
+        return photo
+
+    def swap_names(self):
+        """Now and then of two copies of one picture."""
+        one, other = self._any(), self._any()
+        if one and self.random.random() < 0.3:
+            other = self._any(among=lambda photo: photo.picture == one.picture)
+        if not (one and other) or one is other:
+            return None
+        aside = one.path.rename(one.path.with_suffix(".aside"))
+        other.path.rename(one.path)
+        aside.rename(other.path)
+        one.path, other.path = other.path, one.path
+        other.history.append("swapped")
+        return one
+
+    def back_up(self):
+        """A backup program copies the file, and a photo program reads its keywords into a catalogue."""
+        if photo := self._any():
+            with photo.path.open("rb") as file:
+                data, status = file.read(), os.fstat(file.fileno())
+            (copy := self.bin / "catalogued").write_bytes(data)
+            fields = {name: self.exiftool.keywords(copy, name) for name in CATALOGUE_FIELDS}
+            save = [f"-{name}={word}" for name, words in fields.items() for word in words]
+            photo.backup = data, (status.st_atime_ns, status.st_mtime_ns), save
+        return photo
+
+    def save_stale(self):
+        if photo := self._any_with_backup():
+            rating = f"-XMP:Rating={self.random.randint(1, 5)}"
+            self.exiftool(
+                "-overwrite_original", "-XMPToolkit=Catalogue", rating, *photo.backup[2], photo.path
+            )
+        return photo
+
+    def restore_backup(self):
+        if photo := self._any_with_backup():
+            (draft := photo.path.with_suffix(".restoring")).write_bytes(photo.backup[0])
+            os.utime(draft, ns=photo.backup[1])
+            draft.replace(photo.path)
         return photo
 
     def swap_drive(self):
@@ -205,9 +262,28 @@ class Owner:
         (photo.added if sign == "+" else photo.removed).add(word)
         photo.history.append(sign + word)
 
-    def _any(self, offline=False):
+    def _any_with_backup(self):
+        """An edit that is overwritten before the daemon has seen it is lost to any program.
+
+        So the photo must be indexed as it is, and is then left alone until the daemon has seen it again.
+        """
+        photo = self._any(among=lambda photo: photo.backup)
+        if not photo or not self._is_indexed(photo):
+            return None
+        photo.doubted |= photo.added
+        self.unseen.add(photo)
+        return photo
+
+    def _is_indexed(self, photo):
+        entry = self.index.get(photo.path)
+        is_there = entry and entry.state == "present" and photo.path.exists()
+        return is_there and entry.stamp == stamp(photo.path) and not lacks_a_correction(entry.keywords)
+
+    def _any(self, offline=False, among=bool):
+        self.unseen = {photo for photo in self.unseen if not self._is_indexed(photo)}
         self.copying = {photo: thread for photo, thread in self.copying.items() if thread.is_alive()}
-        ready = [p for p in self.photos if p not in self.copying and (offline or self._is_there(p.path))]
+        ready = [p for p in self.photos if p not in self.copying and p not in self.unseen and among(p)]
+        ready = [photo for photo in ready if offline or self._is_there(photo.path)]
         return self.random.choice(ready) if ready else None
 
     def _is_there(self, path):
@@ -228,9 +304,8 @@ class Owner:
 def audit(owner):
     """Each fault, as its kind and a description."""
     library = Library(owner.home)
-    indexed = {
-        Path(entry.path): entry for entry in library.index.by_ids(library.index.ids("state != 'deleted'"))
-    }
+    yield from (("disagreements", str(failure)) for failure in library.summary().failed)
+    indexed = {Path(entry.path): entry for entry in library.index.by_ids(library.index.find.findable())}
     for path in indexed.keys() - {photo.path for photo in owner.photos}:
         yield "disagreements", f"{path} is only in the index"
     pixels = [Image.open(io.BytesIO(picture)).tobytes() for picture in owner.pictures]
@@ -241,15 +316,20 @@ def audit(owner):
         about, entry = f"{photo.path} ({', '.join(photo.history)})", indexed.get(photo.path)
         if Image.open(photo.path).tobytes() != pixels[photo.picture]:
             yield "damaged photos", about
-        if not entry or entry.state != "present" or entry.error or entry.pending:
+        is_stripped = entry and entry.keywords.mode is Mode.STRIPPED  # an untagged backup came back
+        if not entry or entry.state != "present" or entry.error or (entry.pending and not is_stripped):
             yield "disagreements", f"{about} is indexed as {entry}"
             continue
         held = tags.get("Subject", [])
         words, known = set(held if isinstance(held, list) else [held]), library.photo(photo.path)
-        if words != set(known.words):
+        owners = {keyword.word for keyword in known.keywords if keyword.source == "owner"}
+        if words != (owners if is_stripped else set(known.words)):
             yield "disagreements", f"{about} has {sorted(words)}, and the index {sorted(known.words)}"
-        if lost := (photo.added - words) | (photo.removed & words) | (photo.removed - set(known.rejected)):
+        kept = (words & owners) | photo.doubted.intersection(known.unsure)
+        if lost := (photo.added - kept) | (photo.removed & words) | (photo.removed - set(known.rejected)):
             yield "lost corrections", f"{about} lost {sorted(lost)}"
+        if strayed := {*owners, *known.unsure} - photo.added - photo.copied:
+            yield "strayed words", f"{about} has {sorted(strayed)}"
 
 
 def soak(scratch, operations, kills, seed):
@@ -291,7 +371,7 @@ def soak(scratch, operations, kills, seed):
     for kind, text in faults:
         print(f"{kind}: {text}", file=sys.stderr)
     kinds, found = (
-        ["disagreements", "lost corrections", "damaged photos", "crashes"],
+        ["disagreements", "lost corrections", "strayed words", "damaged photos", "crashes"],
         Counter(k for k, _ in faults),
     )
     corrections = sum(len(photo.added) + len(photo.removed) for photo in owner.photos)

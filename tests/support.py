@@ -111,3 +111,9 @@ def synced(library, path):
 def spells(path, word):
     """Whether a word is anywhere in a file's bytes, whether or not a reader would find it there."""
     return any(word.encode(encoding) in Path(path).read_bytes() for encoding in ("utf-8", "utf-16-le"))
+
+
+def swap(one, other):
+    aside = one.rename(one.with_name("aside"))
+    other.rename(one)
+    aside.rename(other)

@@ -62,3 +62,11 @@ def test_its_records_in_the_photos_rebuild_an_index(release, tmp_path):
         assert {k["word"] for k in rebuilt[name]["keywords"]} == {
             k["word"] for k in release[name]["keywords"]
         }
+
+
+def test_an_upgrade_alone_rewrites_no_photo(release, tmp_path):
+    before = {path: path.read_bytes() for path in tmp_path.glob("photos/*")}
+    with Library(tmp_path / "home") as library:
+        library.rescore()
+        list(library.sync(sorted(tmp_path.glob("photos/*.jpg"))))
+    assert {path: path.read_bytes() for path in tmp_path.glob("photos/*")} == before

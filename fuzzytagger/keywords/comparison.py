@@ -72,14 +72,15 @@ class Comparison:
 
     @cached_property
     def is_doubtful(self) -> bool:
-        """Whether it may come from a stale catalogue, or be a stripping. XMP is saved as a whole."""
+        """Whether it may come from a stale catalogue or a backup, or be a stripping."""
         save = self.save
         if save.catalogue:
             return False
         in_xmp = [change for change in self.edits if change.field not in OUTSIDE_XMP]
         has_xmp = bool(save.signature and save.signature.checksum)
         lost_xmp = not has_xmp and any(change.before.leaves for change in in_xmp)
-        return save.lost_record or lost_xmp or any(change.lost_all_predictions for change in in_xmp)
+        is_stale = save.is_older or any(change.lost_all_predictions for change in in_xmp)
+        return save.lost_record or lost_xmp or is_stale
 
     def is_wholesale(self, change: FieldChange) -> bool:
         """Whether a field's words went all together, and not because the owner picked them."""

@@ -4,6 +4,7 @@ We often have to infer what the owner meant. Where we can't be sure, nothing las
 """
 
 from collections.abc import Collection, Sequence
+from dataclasses import replace
 
 from fuzzytagger.keywords import changes, hosts, plan, records
 from fuzzytagger.keywords.comparison import Comparison, FieldChange
@@ -23,7 +24,7 @@ def first_sight(
 ) -> PhotoWords:
     """The words of a file that is new to the index. Only rejections follow from the original of a copy."""
     photo = changes.inherit(PhotoWords(), original.rejected if original else ())
-    comparisons = _compare(photo, contents, original, edited=False)
+    comparisons = _compare(photo, contents, original)
     photo = _having_seen(photo, comparisons)
     for keyword in sorted((k for each in comparisons for _, k in each.gains), key=lambda k: len(k) == 1):
         word = photo.find(key_of(keyword))
@@ -38,10 +39,19 @@ def first_sight(
 
 
 def reconcile(
-    photo: PhotoWords, contents: Contents, lexicon: Lexicon, library: str, *, edited: bool = False
+    photo: PhotoWords,
+    contents: Contents,
+    lexicon: Lexicon,
+    library: str,
+    *,
+    edited: bool = False,
+    older: Collection[str] = (),
 ) -> PhotoWords:
-    """The words of a photo that we have seen before. `edited` means that its pixels have changed."""
-    comparisons = _compare(photo, contents, None, edited)
+    """The words of a photo that we have seen before.
+
+    `edited` means that its pixels have changed. `older` are the places whose times have gone back.
+    """
+    comparisons = _compare(photo, contents, None, edited, older)
     mode, revision = _mode(photo, comparisons, library), photo.revision
     photo = take_in(_having_seen(photo, comparisons), comparisons, lexicon, revision)
     return photo._replace(mode=mode)
@@ -71,11 +81,17 @@ def take_in(
 
 
 def _compare(
-    photo: PhotoWords, contents: Contents, original: PhotoWords | None, edited: bool
+    photo: PhotoWords,
+    contents: Contents,
+    original: PhotoWords | None,
+    edited: bool = False,
+    older: Collection[str] = (),
 ) -> list[Comparison]:
     words = words_in(contents, photo.paths)
     saves = (Save.of(place, photo, contents, words) for place in dict.fromkeys([*words, *photo.places]))
-    return [Comparison.of(save, photo, original, edited) for save in saves]
+    return [
+        Comparison.of(replace(save, is_older=save.place in older), photo, original, edited) for save in saves
+    ]
 
 
 def _having_seen(photo: PhotoWords, comparisons: Sequence[Comparison]) -> PhotoWords:

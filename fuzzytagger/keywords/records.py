@@ -29,6 +29,10 @@ def adopt(
         if word.leaf in taught and not word.commanded and place.holds(word.key):
             photo = changes.give(photo, word.path, Source.COMMAND, lexicon, word.private)
 
+    for text in record.taught if is_newer else ():
+        if not photo.find(identity(text)) and not photo.holds(identity(text)):  # it went before we saw it
+            photo = changes.doubt(photo, Word((text,), Status.OWNER, Source.RECORD))
+
     known = rejections_in(photo.rejected, photo)
     for text in (*record.rejected, *record.erased):
         if identity(text) in known or digest(identity(text)) in known:

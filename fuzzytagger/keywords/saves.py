@@ -22,6 +22,7 @@ class Save:
     signature: Signature | None = None  # None if the place is a sidecar that has gone
     darktable: bool = False  # the place is darktable's sidecar or catalogue
     beside_iptc: bool = False  # the photo itself has IPTC keywords
+    is_older: bool = False  # its modification time has gone back, as when a backup is restored
     catalogue: bool = False  # our plugin reports it, so every change in it was made by the owner
 
     @classmethod

@@ -79,6 +79,10 @@ def mark(status: os.stat_result) -> str:
     return f"{status.st_size:x}.{status.st_mtime_ns:x}.{status.st_ctime_ns:x}"
 
 
+def modified_ns(mark: str) -> int:
+    return int(mark.split(".")[1], 16)
+
+
 def without_change_times(stamp: str) -> str:
     """The sizes and modification times in a stamp, which a move or a new mode leaves as they are."""
     return " ".join([part.rpartition(".")[0] for part in stamp.split()])

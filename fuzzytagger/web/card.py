@@ -30,7 +30,6 @@ def _card(photo: Photo, names: dict[str, str], guard: Guard) -> Json:
             for word, keyword in by_word.items()
         ],
         "rejected": [{"word": word, "name": names[word]} for word in photo.rejected],
-        "unsure": photo.unsure,
         "offline": photo.offline,
         "pending": photo.pending,
         "error": photo.error,

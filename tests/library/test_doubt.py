@@ -1,5 +1,6 @@
 """A save may be stale, a restored backup or a stripping. Doubt does nothing lasting."""
 
+import os
 import shutil
 import subprocess
 
@@ -199,3 +200,21 @@ def test_a_correction_to_a_stripped_photo_does_not_bring_its_predictions_back(li
     edit_keywords(cat, "-all=")
     library.add("Tigger", cat)
     assert keywords_in(cat) == ["Tigger"]
+
+
+def test_a_backup_that_differs_only_by_a_typed_word_is_known_by_its_time(library, cat, tmp_path):
+    edit_keywords(cat, "-Rating=3")
+    os.utime(backup := shutil.copy(cat, tmp_path / "backup.jpg"), (10**9, 10**9))
+    edit_keywords(cat, "-XMP-dc:Subject+=Anna")
+    synced(library, cat)
+    shutil.copy2(backup, cat)
+    assert synced(library, cat).unsure == ("Anna",)
+
+
+def test_a_word_that_only_our_record_still_lists_is_unsure_in_a_new_index(open_library, library, cat, home):
+    stale = catalogue_of(cat)
+    library.add("Anna", cat)
+    edit_keywords(cat, *stale, "-XPKeywords=")
+    shutil.rmtree(home / "index")
+    assert synced(open_library(), cat).unsure == ("Anna",)
+    assert not spells(cat, "Anna")

@@ -4,7 +4,7 @@ import pytest
 from PIL import Image, ImageOps
 
 from fuzzytagger.model.evaluation.dataset import read_dataset
-from tests.support import edit_keywords, keywords_in, outside_data, photo, spells, synced, words_by
+from tests.support import edit_keywords, keywords_in, outside_data, photo, spells, swap, synced, words_by
 
 
 def decoded(library, folder):
@@ -230,3 +230,13 @@ def test_a_correction_to_a_photo_whose_drive_left_unnoticed_waits_for_it(library
     cat.parent.rename(tmp_path / "away")
     assert not library.add("Tigger", cat).errors
     assert library.photo(cat).offline
+
+
+def test_two_copies_of_one_photo_that_swap_names_keep_their_own_words(library, tmp_path):
+    a, b = photo(tmp_path / "a.jpg"), photo(tmp_path / "b.jpg")
+    library.add("Tigger", a)
+    library.remove("cat", b)
+    swap(a, b)
+    library.tag(tmp_path)
+    found = [(words_by("owner", each), each.rejected, each.unsure) for each in map(library.photo, (a, b))]
+    assert found == [(set(), ("cat",), ()), ({"Tigger"}, (), ())]

@@ -5,17 +5,11 @@ import shutil
 import pytest
 
 from tests.metadata.files import packet
-from tests.support import edit_keywords, keywords_in, outside_data, photo, spells, synced, words_by
+from tests.support import edit_keywords, keywords_in, outside_data, photo, spells, swap, synced, words_by
 
 
 def names(folder):
     return sorted(path.name for path in folder.iterdir())
-
-
-def swap(one, other):
-    aside = one.rename(one.with_name("aside"))
-    other.rename(one)
-    aside.rename(other)
 
 
 @pytest.fixture

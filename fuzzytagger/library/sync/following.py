@@ -50,7 +50,8 @@ class Follower:
         """`sketch` is given if the photo was decoded just now. Otherwise it is stored under `key`."""
         here = self._index.get(photo.path)
         if here and here.fingerprint == photo.fingerprint:
-            return Continuation(here)
+            swapped = self._swapped_copy(here, photo)
+            return Continuation(swapped, displaced=here) if swapped else Continuation(here)
         twins = list(islice(self._index.find.twins(photo.fingerprint), MAX_TWINS))
         twins.sort(key=lambda twin: _distance(twin, photo))
         if moved := next((twin for twin in twins if self._has_moved(twin, photo)), None):
@@ -63,29 +64,29 @@ class Follower:
             return Continuation(Entry(str(photo.path), here.id), original)
         return Continuation(Entry(str(photo.path)), original, here)
 
+    def _swapped_copy(self, here: Entry, photo: PhotoFile) -> Entry | None:
+        """Another copy of the same photo, if this is its very file, moved over the one that was here."""
+        if _size_and_time(here.stamp) == _size_and_time(photo.stamp) or not (inode := inodes_of(photo)[0]):
+            return None
+        twins = islice(self._index.find.twins(photo.fingerprint), MAX_TWINS)
+        same = (
+            t for t in twins if inode in t.inodes and _size_and_time(t.stamp) == _size_and_time(photo.stamp)
+        )
+        return next((twin for twin in same if _has_left(twin, is_elsewhere=True)), None)
+
     def _has_moved(self, twin: Entry, photo: PhotoFile) -> bool:
         """A mere copy must not take over an entry, least of all one with words that only the index has."""
-        words, has_same_name = twin.keywords, Path(twin.path).name == photo.path.name
         is_unchanged = _size_and_time(twin.stamp) == _size_and_time(photo.stamp)
-        is_ahead = bool(words.unsure) or plan.lacks_a_correction(words)
-        if twin.state == "offline" and self._presence.of_missing(Path(twin.path)) == "offline":
-            if not is_missing(twin.path):
-                return False
-            if not is_ahead:
-                return is_unchanged
-            # It may be back on another mount point or under another name, but a backup of it is not it.
-            file, folder = (bool(inode) and inode in twin.inodes for inode in inodes_of(photo))
-            is_untouched = twin.stamp.split()[:1] == [photo.marks[FILE]]
-            return is_untouched or (is_unchanged and file) or (has_same_name and folder)
-        records = [
-            (photo.records.get(name), place.record) for name, place in words.places.items() if place.record
-        ]
-        has_same_record = any(record.is_same_as(seen) for record, seen in records if record)
-        if is_ahead or not records:
-            resembles = has_same_name and (has_same_record or not records)
-        else:
-            resembles = has_same_record or (has_same_name and bool(photo.records))
-        return (is_unchanged or resembles) and _has_left(twin)
+        same_inode, same_folder = (bool(inode) and inode in twin.inodes for inode in inodes_of(photo))
+        is_its_file = is_unchanged and same_inode
+        if twin.state != "offline" or self._presence.of_missing(Path(twin.path)) != "offline":
+            return (is_unchanged or _resembles(twin, photo)) and _has_left(twin, is_elsewhere=is_its_file)
+        if not _is_ahead_of_its_files(twin):
+            return is_unchanged and is_missing(twin.path)
+        # Its drive may be back on another mount point, or its folder renamed. A backup of it is not it.
+        is_untouched = twin.stamp.partition(" ")[0] == photo.marks[FILE]
+        is_in_its_folder = same_folder and Path(twin.path).name == photo.path.name
+        return (is_untouched or is_its_file or is_in_its_folder) and is_missing(twin.path)
 
     def _is_edit_of(self, entry: Entry, photo: PhotoFile, sketch: bytes, has_twins: bool) -> bool:
         """Whether new pixels are the old photo edited, and not another photo that took its name."""
@@ -125,6 +126,25 @@ class Follower:
         )
 
 
+def _is_ahead_of_its_files(entry: Entry) -> bool:
+    return bool(entry.keywords.unsure) or plan.lacks_a_correction(entry.keywords)
+
+
+def _resembles(twin: Entry, photo: PhotoFile) -> bool:
+    """Whether a file may be a twin that was both edited and moved since we saw it.
+
+    Under another name, it must have the twin's record and all of the owner's words. A file that fails this
+    loses nothing by starting afresh, since its own record has its corrections.
+    """
+    seen = {name: place.record for name, place in twin.keywords.places.items() if place.record}
+    has_same_record = any(record.is_same_as(seen.get(name)) for name, record in photo.records.items())
+    if Path(twin.path).name == photo.path.name:
+        return has_same_record or not seen or (bool(photo.records) and not _is_ahead_of_its_files(twin))
+    held = {identity(keyword[-1]) for field in photo.fields for keyword in field.keywords}
+    has_all_words = held.issuperset(word.leaf for word in twin.keywords.owner)
+    return has_same_record and has_all_words and not _is_ahead_of_its_files(twin)
+
+
 def _size_and_time(stamp: str) -> str:
     """Of the photo itself, whose sidecars may not have moved with it."""
     return without_change_times(stamp).partition(" ")[0]
@@ -140,11 +160,13 @@ def _distance(twin: Entry, photo: PhotoFile) -> tuple[bool, bool, list[bool]]:
     )
 
 
-def _has_left(twin: Entry) -> bool:
+def _has_left(twin: Entry, *, is_elsewhere: bool) -> bool:
+    """`is_elsewhere` means that its very file has turned up, so that a copy in its old place is not it."""
     if twin.state == "deleted":
         return True
     try:
-        return read(Path(twin.path)).fingerprint != twin.fingerprint
+        now = read(Path(twin.path))
+        return now.fingerprint != twin.fingerprint or (is_elsewhere and inodes_of(now)[0] not in twin.inodes)
     except (FileNotFoundError, NotADirectoryError):
         return True
     except (PhotoError, OSError):

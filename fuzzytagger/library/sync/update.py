@@ -25,7 +25,7 @@ from fuzzytagger.library.sync.recorder import Recorder
 from fuzzytagger.library.sync.request import Request
 from fuzzytagger.library.sync.writing import write_out
 from fuzzytagger.metadata.draft import TIME_STEP
-from fuzzytagger.metadata.names import without_change_times
+from fuzzytagger.metadata.names import modified_ns, without_change_times
 from fuzzytagger.metadata.photo import PhotoFile, locate, read
 from fuzzytagger.metadata.write import Overtaken
 from fuzzytagger.settings import Settings
@@ -104,7 +104,12 @@ class Updater:
             absent = old.keywords.places.keys() - photo.signatures.keys() if is_parted else photo.ignored
             edited = old.fingerprint != photo.fingerprint
             words = reconcile(
-                without_places(old.keywords, absent), photo, vocabulary, self.library, edited=edited
+                without_places(old.keywords, absent),
+                photo,
+                vocabulary,
+                self.library,
+                edited=edited,
+                older=_older_places(old, photo),
             )
         else:
             words = first_sight(photo, vocabulary, self.library, found.original and found.original.keywords)
@@ -182,7 +187,18 @@ def _time_shift(old: Entry, photo: PhotoFile) -> int:
     return TIME_STEP if record and not record.is_same_as(old.keywords.place(FILE).record) else 0
 
 
+def _older_places(old: Entry, photo: PhotoFile) -> list[str]:
+    """The places whose modification times have gone back by more than our own writes had moved them on."""
+    if len(marks := old.stamp.split()) != len(photo.marks):
+        marks = marks[:1]
+    return [
+        place
+        for (place, now), before in zip(photo.marks.items(), marks, strict=False)
+        if modified_ns(now) < modified_ns(before) - old.time_shift * 10**9
+    ]
+
+
 def _modified(photo: PhotoFile) -> str:
     """The date of a photo that has none. Only the first one seen is kept, as every write moves it on."""
-    nanoseconds = int(photo.stamp.split(".")[1], 16)  # from the stamp, since the file may be gone by now
+    nanoseconds = modified_ns(photo.marks[FILE])  # from the stamp, since the file may be gone by now
     return datetime.fromtimestamp(max(nanoseconds, 0) // 10**9).isoformat(timespec="seconds")

@@ -1,0 +1,130 @@
+"""What the first release stored means the same afterwards, and an upgrade alone rewrites no photo."""
+
+import json
+import os
+import re
+import shutil
+import subprocess
+import sys
+import tarfile
+from unittest.mock import ANY
+
+import pytest
+
+from fuzzytagger import Library
+from tests.support import ROOT, TREE, edit_keywords, keywords_in, photo, spells, synced, words_by
+
+FIRST_RELEASE = "45ed966"
+
+
+@pytest.fixture(scope="module")
+def released(tmp_path_factory):
+    """Runs Python with the first release's own code, which the project's history has."""
+    folder = tmp_path_factory.mktemp("released")
+    command = ["git", "archive", "--output", folder / "code.tar", FIRST_RELEASE, "fuzzytagger", "config.toml"]
+    if not shutil.which("git") or subprocess.run(command, cwd=ROOT, capture_output=True).returncode:
+        pytest.skip("the project's history is not here")
+    with tarfile.open(folder / "code.tar") as archive:
+        archive.extractall(folder, filter="data")
+
+    def run(script, photos):
+        start = "import json, os, subprocess\nfrom fuzzytagger import Library\nlibrary = Library()\n"
+        end = "\nprint(json.dumps([each.as_json() for each in library.search()]))\nlibrary.close()"
+        environment = os.environ | {"PYTHONPATH": str(folder)}
+        command = [sys.executable, "-P", "-c", start + re.sub(r"(?m)^ +", "", script) + end]
+        result = subprocess.run(command, cwd=photos, env=environment, capture_output=True, text=True)
+        assert not result.returncode, result.stderr
+        return json.loads(result.stdout)
+
+    return run
+
+
+def contents(folder):
+    return {path.name: (path.read_bytes(), path.stat().st_mtime_ns) for path in folder.iterdir()}
+
+
+@pytest.mark.parametrize("settings", ["", 'write = "sidecar"\nlanguage = "de"', 'write = "none"'])
+def test_a_library_in_every_state_opens_whole_and_is_not_rewritten(released, home, tmp_path, settings):
+    (home / "config.toml").write_text(settings)
+    names = [
+        "plain",
+        "found",
+        "added",
+        "confirmed",
+        "rejected",
+        "typed",
+        "undone",
+        "undone and added",
+        "beside",
+    ]
+    paths = {name: photo(tmp_path / f"{name}.jpg", "coffee", n) for n, name in enumerate(names)}
+    edit_keywords(paths["found"], f"-{TREE}=Places|Paris", "-XMP-dc:Subject=Paris", "-IPTC:Keywords=Zürich")
+    edit_keywords(f"{paths['beside']}.xmp", "-XMP-dc:Subject=Secret")
+    photo(tmp_path / "raw.avif")
+    before = released(
+        """library.tag(".")
+        library.add("Anna", ["added.jpg", "raw.avif"])
+        library.add("cup", "confirmed.jpg")
+        library.remove("cup", "rejected.jpg")
+        subprocess.run(["exiftool", "-q", "-overwrite_original", "-Subject+=Ben", "typed.jpg"])
+        library.tag(".")
+        library.undo(["undone.jpg", "undone and added.jpg"])
+        library.add("Cleo", "undone and added.jpg")""",
+        tmp_path,
+    )
+    files = contents(tmp_path)
+    with Library() as library:
+        for _ in range(2):
+            opened = [json.loads(json.dumps(found.as_json())) for found in library.search()]
+            # With nothing written, it had even an undone photo as pending.
+            differences = {"unsure": []} | ({"pending": ANY} if "none" in settings else {})
+            assert opened == [found | differences for found in before]
+            assert not any(
+                outcome.decoded for outcome in library.sync(found.path for found in library.search())
+            )
+        assert not library.log()
+    assert contents(tmp_path) == files
+
+
+def test_an_erased_name_that_the_old_record_spells_is_taken_out(released, tmp_path):
+    edit_keywords(path := photo(tmp_path / "a.jpg"), "-XMP-dc:Subject=Anna", "-XPKeywords=Anna")
+    released('library.remove("Anna", "a.jpg")\nlibrary.remove("cat", "a.jpg")', tmp_path)
+    assert keywords_in(path, "XMP-fuzzytagger:Rejected") == ["Anna", "cat"]
+    with Library() as library:
+        assert library.tag(tmp_path).written == 1
+        assert library.photo(path).rejected == ("Anna", "cat")
+    assert (spells(path, "Anna"), keywords_in(path, "XMP-fuzzytagger:Rejected")) == (False, ["cat"])
+
+
+def test_corrections_that_waited_for_a_drive_are_written_and_a_dropped_path_is_found(released, tmp_path):
+    (folder := tmp_path / "photos").mkdir()
+    waiting, bergen = photo(folder / "a.jpg"), photo(folder / "b.jpg", "coffee")
+    edit_keywords(bergen, f"-{TREE}=Places|Bergen", f"-{TREE}=Regatta|Bergen")
+    released(
+        """library.tag("photos")
+        library.add("Ben", "photos/a.jpg")
+        os.rename("photos", "away")
+        library.tag("photos")
+        library.add("Anna", "photos/a.jpg")
+        library.withdraw("Ben", "photos/a.jpg")
+        library.remove("cat", "photos/a.jpg")
+        os.rename("away", "photos")""",
+        tmp_path,
+    )
+    with Library() as library:
+        assert library.tag(folder).written == 1
+        assert library.search("Places Regatta")
+    assert keywords_in(waiting) == ["Anna"]
+
+
+def test_edits_made_before_the_first_look_after_an_upgrade_are_read_rightly(released, tmp_path):
+    stale, corrected, edited = (photo(tmp_path / f"{n}.jpg", "coffee", n) for n in range(3))
+    edit_keywords(edited, "-DateTimeOriginal=2020:05:17 10:11:12")
+    released('library.tag(".")\nlibrary.add("Anna", ["0.jpg", "2.jpg"])', tmp_path)
+    edit_keywords(stale, "-XMP-dc:Subject-=Anna", f"-{TREE}-=Anna")
+    edit_keywords(corrected, "-XMP-dc:Subject-=cup", "-XMP-dc:Subject+=Ben")
+    edit_keywords(photo(edited, "coffee", 30), "-DateTimeOriginal=2020:05:17 10:11:12")
+    with Library() as library:
+        assert [synced(library, path).unsure for path in (stale, edited)] == [("Anna",), ("Anna",)]
+        found = synced(library, corrected)
+    assert (words_by("owner", found), found.rejected) == ({"Ben"}, ("cup",))
