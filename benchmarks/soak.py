@@ -95,6 +95,7 @@ class Owner:
             self._small(path) for path in sorted((DATA / "coco" / "images").iterdir())[:PICTURES]
         ]
         self.photos, self.binned, self.copying, self.unseen = [], [], {}, set()
+        self.pictures_of = {}  # by each word that was added
         self.index = Library(self.home).index
         self.folders = [root / f"folder-{next(self.serial)}" for root in [self.disk, self.drive] * 4]
         for folder in [*self.folders, self.disk / "incoming", self.bin]:
@@ -261,6 +262,7 @@ class Owner:
     def _note(self, photo, sign, word):
         (photo.added if sign == "+" else photo.removed).add(word)
         photo.history.append(sign + word)
+        self.pictures_of[word] = photo.picture
 
     def _any_with_backup(self):
         """An edit that is overwritten before the daemon has seen it is lost to any program.
@@ -328,7 +330,9 @@ def audit(owner):
         kept = (words & owners) | photo.doubted.intersection(known.unsure)
         if lost := (photo.added - kept) | (photo.removed & words) | (photo.removed - set(known.rejected)):
             yield "lost corrections", f"{about} lost {sorted(lost)}"
-        if strayed := {*owners, *known.unsure} - photo.added - photo.copied:
+        # An untagged copy that takes the place of its twin looks like the restored original of that twin.
+        unsure = {word for word in known.unsure if owner.pictures_of[word] != photo.picture}
+        if strayed := (owners | unsure) - photo.added - photo.copied:
             yield "strayed words", f"{about} has {sorted(strayed)}"
 
 

@@ -117,6 +117,19 @@ def test_corrections_that_waited_for_a_drive_are_written_and_a_dropped_path_is_f
     assert keywords_in(waiting) == ["Anna"]
 
 
+def test_a_photo_without_a_sketch_keeps_its_words_when_saved_again_but_gives_none_to_another(
+    released, home, tmp_path
+):
+    (home / "config.toml").write_text('write = "sidecar"')
+    saved, replaced = photo(tmp_path / "a.jpg"), photo(tmp_path / "b.jpg", "coffee")
+    edit_keywords(replaced, date := "-DateTimeOriginal=2020:05:17 10:11:12")
+    released('library.add("Anna", ["a.jpg", "b.jpg"])', tmp_path)
+    photo(saved, quality=90)
+    edit_keywords(photo(replaced, "astronaut"), date)
+    with Library() as library:
+        assert [words_by("owner", synced(library, path)) for path in (saved, replaced)] == [{"Anna"}, set()]
+
+
 def test_edits_made_before_the_first_look_after_an_upgrade_are_read_rightly(released, tmp_path):
     stale, corrected, edited = (photo(tmp_path / f"{n}.jpg", "coffee", n) for n in range(3))
     edit_keywords(edited, "-DateTimeOriginal=2020:05:17 10:11:12")

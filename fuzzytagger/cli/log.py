@@ -17,7 +17,7 @@ SENTENCES = {
     "add": "added “{word}” to {photos}",
     "remove": "removed “{word}” from {photos}",
     "withdraw": "withdrew a correction of “{word}” on {photos}",
-    "unsure": "“{word}” left {photos}, perhaps by accident",
+    "unsure": "made “{word}” unsure on {photos}",
     "undo": "took our keywords out of {photos}",
     "retrain": "retrained, which changed {photos}",
     "rollback": "went back to the model before, which changed {photos}",

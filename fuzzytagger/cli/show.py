@@ -11,7 +11,7 @@ from fuzzytagger.errors import PhotoError
 if TYPE_CHECKING:
     from fuzzytagger.library.photo import Photo
 
-UNSURE_HINT = " (left the file, perhaps by accident: `tagger add` restores, `tagger remove` drops)"
+UNSURE_HINT = " (perhaps not meant to go: `tagger add` restores, `tagger remove` drops)"
 
 
 def show(photos: PhotosOrInput = None, json: Json = False) -> None:

@@ -36,12 +36,13 @@ UNWRITTEN = "work != '' AND work != 'failed'"  # the first term selects SQLite's
 SCHEMA = f"""
 CREATE TABLE photos (
     id INTEGER PRIMARY KEY, folder BLOB, name BLOB, state TEXT, stamp TEXT, key TEXT, taken TEXT, model TEXT,
-    work TEXT, mode TEXT, labelled INTEGER, names_people INTEGER, unsure INTEGER
+    work TEXT, mode TEXT, labelled INTEGER, names_people INTEGER, unsure INTEGER, left_sidecars INTEGER
 );
 CREATE INDEX photos_by_path ON photos (folder, name);
 CREATE INDEX photos_by_key ON photos (key);
 CREATE INDEX photos_by_date ON photos (taken) WHERE {FINDABLE};
 CREATE INDEX photos_by_work ON photos (work) WHERE work != '';
+CREATE INDEX photos_by_left_sidecars ON photos (id) WHERE left_sidecars;
 CREATE TABLE documents (id INTEGER PRIMARY KEY, document TEXT);
 CREATE TABLE keywords (
     folded TEXT, id INTEGER, degree REAL, word TEXT, private INTEGER, PRIMARY KEY (folded, id)
@@ -82,11 +83,12 @@ class Cache(Database):
         self._put_words(entry.id, held, entry)
         words = entry.keywords
         self.sql.execute(
-            "REPLACE INTO photos VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            "REPLACE INTO photos VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
             (
                 *(entry.id, *split(entry.path), entry.state, entry.stamp),
                 *(entry.key if entry.fingerprint else "", entry.taken, entry.model, _work(entry), words.mode),
                 *(bool(words.owner or words.rejected), bool(entry.people), bool(words.unsure)),
+                bool(entry.left_sidecars),
             ),
         )
         self.sql.execute("REPLACE INTO documents VALUES (?, ?)", (entry.id, document))

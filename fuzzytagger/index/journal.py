@@ -5,6 +5,7 @@ import os
 import time
 from collections.abc import Iterable, Iterator, Sequence
 from enum import StrEnum
+from itertools import cycle
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -113,14 +114,16 @@ class Journal(Database):
             self.sql.execute("UPDATE entries SET photos = photos + ? WHERE number = ?", (photos, number))
 
     def note_reverted(self, entry: JournalEntry, by: int) -> None:
-        """If the entry was a revert itself, what it took back stands again."""
+        """If the entry was a revert itself, what it took back stands again, and so on down the chain."""
+        earlier: JournalEntry | None = entry
         with self.sql:
-            self.sql.execute("UPDATE entries SET reverted_by = ? WHERE number = ?", (by, entry.number))
-            if (earlier := self.entry(entry.reverts or 0)) is not None:
-                by_this = None if earlier.reverted_by == entry.number else by
+            for reverted_by in cycle([by, None]):
+                if not earlier:
+                    break
                 self.sql.execute(
-                    "UPDATE entries SET reverted_by = ? WHERE number = ?", (by_this, earlier.number)
+                    "UPDATE entries SET reverted_by = ? WHERE number = ?", (reverted_by, earlier.number)
                 )
+                earlier = self.entry(earlier.reverts or 0)
 
     def forget(self, ids: Iterable[int]) -> None:
         if self._exists():
@@ -136,6 +139,12 @@ class Journal(Database):
 
     def changes(self, number: int, limit: int = -1) -> list[PhotoChange]:
         return self._changes("number = ? ORDER BY serial LIMIT ?", number, limit)
+
+    def newest(self) -> int:
+        return next((entry.number for entry in self._entries("1 ORDER BY number DESC LIMIT 1")), 0)
+
+    def last_change(self, id: int) -> PhotoChange | None:
+        return next(iter(self._changes("id = ? ORDER BY serial DESC LIMIT 1", id)), None)
 
     def later_changes(self, number: int, id: int) -> list[PhotoChange]:
         """What entries after this one did to a photo, leaving out those that cancel each other."""
@@ -157,6 +166,8 @@ class Journal(Database):
         return (JournalEntry(row[0], row[1], Author(row[2]), Action(row[3]), *row[4:]) for row in rows)
 
     def _changes(self, condition: str, *values: object) -> list[PhotoChange]:
+        if not self._exists():
+            return []
         rows = self.sql.execute(
             f"SELECT id, path, fingerprint, change FROM changes WHERE {condition}", values
         )

@@ -1,5 +1,6 @@
 """The questions that the library asks of the search cache, other than the owner's queries."""
 
+import json
 import os
 from collections import Counter
 from collections.abc import Collection, Iterator
@@ -59,9 +60,10 @@ class Lookup:
         condition = "folder = ? AND name >= ? AND name < ?"
         return list(self._cache.select(condition, cache.folder_bytes(folder), start, start + b"/"))
 
-    def with_left_sidecars(self) -> Iterator[Entry]:
-        """The moved photos whose words have not reached their files yet, so that old sidecars remain."""
-        return self._cache.select(f"""{UNWRITTEN} AND instr(document, '"left_sidecars":')""")
+    def with_left_sidecar(self, path: str) -> Iterator[Entry]:
+        """The moved photos whose sidecar is still at a path."""
+        condition = "left_sidecars AND instr(document, ?)"
+        return (e for e in self._cache.select(condition, json.dumps(path)) if path in e.left_sidecars)
 
     def taken_at(self, moment: str) -> Iterator[Entry]:
         return self._cache.select(f"taken = ? AND {FINDABLE} LIMIT ?", moment, MAX_CANDIDATES)
@@ -101,9 +103,6 @@ class Lookup:
         return self._ids(f"folder = ? AND name = ? OR {_BELOW}", *cache.split(path), *cache.below(path))
 
     # Yes or no.
-
-    def has_entries(self) -> bool:
-        return self._any("1")
 
     def has_labels(self) -> bool:
         return self._any("labelled")

@@ -30,12 +30,12 @@ def migrated(id: int, document: Mapping[str, Any], lexicon: Lexicon) -> Entry:
     entry = documents.to_entry(id, {name: value for name, value in document.items() if name not in OLD_NAMES})
     words = old.photo_words()
     in_tree = {identity(name) for name in entry._replace(keywords=words).people}
+    if old.lost_a_path() and entry.stamp:
+        entry = entry._replace(stamp=f"{entry.stamp}0")  # another change time has the photo read again
     return entry._replace(
         keywords=words,
         faces=tuple(name for name in document.get("people", ()) if identity(name) not in in_tree),
         time_shift=TIME_STEP if words.place(FILE).record else 0,
-        # Of two paths that end in one word it kept only one. Another stamp has the photo read again.
-        stamp=entry.stamp + "0" * (old.lost_a_path() and bool(entry.stamp)),
     )
 
 
@@ -63,11 +63,11 @@ class _OldEntry:
         places = {name: self._place(name) for name in names} if "fingerprint" in self._document else {}
         photo = PhotoWords(tuple(words), places, self._mode())
         has_sidecar_record = any(place.record for name, place in places.items() if name != FILE)
-        file_is_behind = plan.lacks_predictions(photo, FILE) or plan.place_lacks_a_correction(photo, FILE)
-        is_left_out = not photo.place(FILE).record or (file_is_behind and not self._pending)
+        is_left_out = not photo.place(FILE).record or (plan.is_behind(photo, FILE) and not self._pending)
         return photo._replace(sidecar_only=has_sidecar_record and is_left_out)
 
     def lost_a_path(self) -> bool:
+        """Of two paths that end in one word, it kept only one."""
         trees = (words for key, words in self._fields() if key.partition("/")[2] in TREES)
         return any(len(words) > len(set(words)) for words in trees)
 

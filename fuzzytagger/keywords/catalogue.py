@@ -43,7 +43,7 @@ def tags_to_change(photo: PhotoWords, now: Tags, copies: Tags) -> tuple[Tags, Ta
 
     def is_unwanted(tag: Keyword) -> bool:
         word = photo.find(key_of(tag))
-        return tag not in ours if is_marked(tag) else bool(word and word.erased)
+        return tag not in ours if is_marked(tag) else bool(word and word.must_leave_files)
 
     held = {key_of(tag) for tag in now - copies if not is_marked(tag)}
     held |= {level for key in held for level in key.split("|")}

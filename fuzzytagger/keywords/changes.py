@@ -135,6 +135,11 @@ def inherit(photo: PhotoWords, rejections: Iterable[Word]) -> PhotoWords:
     return photo._replace(words=(*kept, *new))
 
 
+def drop(photo: PhotoWords, rejections: Sequence[Word]) -> PhotoWords:
+    """Forget rejections that another library has withdrawn."""
+    return photo._replace(words=tuple(word for word in photo.words if word not in rejections))
+
+
 def doubt(photo: PhotoWords, word: Word) -> PhotoWords:
     """Keep a word in the index alone, until the owner restores or drops it."""
     return _put(

@@ -127,7 +127,7 @@ class Comparison:
     def _unsynced(self, change: FieldChange) -> tuple[str, ...]:
         """A program that saves a field has seen all that it kept there."""
         save, before = self.save, change.before
-        if save.has_other_record:
+        if save.record_changed:
             return before.unsynced
         if save.darktable and save.before.darktable and not save.by_darktable:
             return ordered({*before.unsynced, *(before.keys ^ change.now.keys)})

@@ -29,14 +29,24 @@ class Record(NamedTuple):
     predicted: tuple[str, ...]  # as spelled in the fields
     rejected: tuple[str, ...]  # words of the vocabulary
     taught: tuple[str, ...]  # added or confirmed by the owner
-    erased: tuple[str, ...] = ()  # the digests of all other rejected words
+    digests: tuple[str, ...] = ()  # of all other rejected words
     revision: int = 0  # grows with every change, which tells a restored backup from a write that we missed
     photo: str = ""  # the fingerprint of the photo that it was written for
     fields: tuple[str, ...] = ()  # those that we wrote the predictions into
 
     @property
     def listed(self) -> set[str]:
-        return {*map(identity, (*self.predicted, *self.rejected, *self.taught)), *self.erased}
+        return {*map(identity, (*self.predicted, *self.rejected, *self.taught)), *self.digests}
+
+    @property
+    def rejections(self) -> set[str]:
+        """What stands for each rejected word, as an identity."""
+        return {*map(identity, self.rejected), *self.digests}
+
+    @property
+    def is_first_version(self) -> bool:
+        """That names neither its photo nor its fields."""
+        return not self.revision
 
     def is_same_as(self, other: "Record | None") -> bool:
         return other is not None and (self.revision, self.listed) == (other.revision, other.listed)
@@ -55,6 +65,7 @@ class Signature(NamedTuple):
 
     program: str = ""  # the XMP toolkit that it names
     checksum: str = ""  # empty if the place has no XMP
+    other_properties: str = ""  # a checksum of all but the keywords, our record and the time of the save
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
 from fuzzytagger.keywords.contents import Record
-from fuzzytagger.keywords.paths import Keyword, digest
+from fuzzytagger.keywords.paths import Keyword, digest, key_of
 from fuzzytagger.keywords.spelling import identity
 
 
@@ -20,12 +20,13 @@ class Edit:
     keep: tuple[Keyword, ...]  # all the owner's keywords: a field that we create starts with them
     record: Record | None  # None removes ours; with no `ours` either, the edit is an undo
     private: frozenset[str] = frozenset()  # identities of words that only a sidecar may be given
+    private_paths: frozenset[str] = frozenset()  # keys of keywords of which the photo gets only the last word
     erased: frozenset[str] = frozenset()  # those of `remove` that must also leave what we keep for an undo
     meanings: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # the words behind damaged copies
 
     def public(self) -> "Edit":
         """The edit for the photo itself."""
-        if not self.private:
+        if not (self.private or self.private_paths):
             return self
         hidden = self.private | set(map(digest, self.private))
 
@@ -33,13 +34,14 @@ class Edit:
             return tuple(text for text in texts if identity(text) not in hidden)
 
         def keywords(paths: tuple[Keyword, ...]) -> tuple[Keyword, ...]:
-            return tuple(path for path in paths if identity(path[-1]) not in hidden)
+            shown = (path for path in paths if identity(path[-1]) not in hidden)
+            return tuple(path[-1:] if key_of(path) in self.private_paths else path for path in shown)
 
         record = self.record and self.record._replace(
             predicted=words(self.record.predicted),
             rejected=words(self.record.rejected),
             taught=words(self.record.taught),
-            erased=words(self.record.erased),
+            digests=words(self.record.digests),
         )
         return replace(
             self, ours=keywords(self.ours), add=words(self.add), keep=keywords(self.keep), record=record

@@ -8,6 +8,7 @@ Keyword = tuple[str, ...]  # from the top down, as it is spelled
 
 ROOT = "Auto tags"  # in hierarchical fields, our predictions stand under this keyword
 ROOT_KEY = identity(ROOT)
+BOOKKEEPING = {"darktable", "_digikam_internal_tags_"}  # roots under which programs keep their own notes
 
 
 @lru_cache(maxsize=1 << 14)
@@ -23,6 +24,12 @@ def leaf_of(key: str) -> str:
 def is_marked(keyword: Keyword) -> bool:
     """Whether it stands under our root."""
     return len(keyword) > 1 and identity(keyword[0]) == ROOT_KEY
+
+
+def is_bookkeeping(keyword: Keyword) -> bool:
+    """Some programs put whole paths into flat fields, with `/` between the levels."""
+    root, separator, _ = key_of(keyword).replace("/", "|").partition("|")
+    return root in BOOKKEEPING and bool(separator)
 
 
 def stands_for(held: str, key: str) -> bool:

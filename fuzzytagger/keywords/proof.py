@@ -49,21 +49,22 @@ def _beside_our_mark(save: Save, field: str) -> set[str]:
         return ours
     newly_marked = save.marked - save.before.marked if save.before.marked else set()
     # Where no record lists the fields that we wrote, one that has all of our words is taken to be among them.
-    unlisted = not (save.record and save.record.revision) and (save.lost_record or not save.before.marked)
+    names_no_fields = not save.record or save.record.is_first_version
+    has_no_base = save.lost_record or not save.before.marked
     standing = {leaf for leaf in ours & save.words(SUBJECT).leaves if leaf.isascii()}
-    return ours if unlisted and standing <= now.leaves else newly_marked
+    return ours if names_no_fields and has_no_base and standing <= now.leaves else newly_marked
 
 
 def _changed_by_a_program(save: Save) -> set[str]:
     """Beside a record that is new to us, the fields that it lists are no sign of another program's save."""
-    return save.changed - set(save.record.fields) if save.record and save.has_other_record else save.changed
+    return save.changed - set(save.record.fields) if save.record and save.record_changed else save.changed
 
 
 def _copied(save: Save, gained: set[str], photo: PhotoWords) -> set[str]:
     """A field gained all of our three or more words at once, so another program copied them."""
     written = [save.marked, save.recorded, *(place.marked for place in photo.places.values())]
     if any(len(words) >= MIN_COPIED_WORDS and words <= gained for words in written):
-        return set().union(*written, _ever_predicted(photo))
+        return set().union(*written, ever_predicted(photo))
     return set()
 
 
@@ -71,22 +72,34 @@ def _exported(save: Save, field: str, original: PhotoWords | None) -> set[str]:
     """It holds exactly our words for the photo that it was made from, as after an export without XMP."""
     if original is None or field in TREES:
         return set()
-    held, same_field = set(map(leaf_of, save.words(field).keys)), original.place(FILE).replica(field)
-    # A photo that has XMP, but has lost our record, may be an untagged master on which the owner typed.
-    kept_field = field in OUTSIDE_XMP and (field == XP or bool(same_field.ours))
-    lost_xmp = save.fields.keys() <= OUTSIDE_XMP or not original.place(FILE).record
-    fewest = 1 if kept_field and lost_xmp else MIN_COPIED_WORDS if save.lost_record else 2
+    held, needed = set(map(leaf_of, save.words(field).keys)), _words_needed_as_proof(save, field, original)
     predicted = Replica(ours=tuple(word.leaf for word in original.predicted))
-    for source in (same_field, *original.replicas(), predicted):
-        ours = set(source.ours)
-        if ours <= held and len(ours) >= (fewest if held in (source.leaves, ours) else MIN_COPIED_WORDS):
-            return ours
-    return set()
+    for source in (original.place(FILE).replica(field), *original.replicas(), predicted):
+        ours, is_exact = set(source.ours), held in (source.leaves, set(source.ours))
+        if ours <= held and len(ours) >= (needed if is_exact else MIN_COPIED_WORDS):
+            return ours | (ever_predicted(original) if field == XP else set())
+    # It may have been exported before a later correction or undo took some of our words from the original.
+    earlier = held - {word.leaf for word in original.owner}
+    is_earlier_export = (
+        field == XP and needed == 1 and len(earlier) > 1 and earlier <= ever_predicted(original)
+    )
+    return earlier if is_earlier_export else set()
+
+
+def _words_needed_as_proof(save: Save, field: str, original: PhotoWords) -> int:
+    """The likelier it is that the owner typed the words, the more of them must match ours."""
+    was_written = field == XP or (field in OUTSIDE_XMP and bool(original.place(FILE).replica(field).ours))
+    lost_xmp = save.fields.keys() <= OUTSIDE_XMP or not original.place(FILE).record
+    if was_written and lost_xmp:
+        return 1
+    if save.lost_record:  # it may be an untagged master, on which the owner typed
+        return MIN_COPIED_WORDS
+    return 2
 
 
 def _brought_back_by_darktable(save: Save, field: str, base: Replica, photo: PhotoWords) -> set[str]:
     """What darktable's catalogue still holds of the words that we took out, or copied from IPTC."""
-    if not (save.by_darktable or (save.darktable and save.has_other_record)):
+    if not (save.by_darktable or (save.darktable and save.record_changed)):
         return set()
     tree = save.words(TREE)
     unsynced = base.unsynced if field == TREE else save.before.replica(TREE).unsynced
@@ -94,11 +107,11 @@ def _brought_back_by_darktable(save: Save, field: str, base: Replica, photo: Pho
     # Once our plugin has detached the copies, a plain tag beside a prediction is a confirmation.
     is_known_to_plugin = save.catalogue and save.signature is not None
     if hosts.darktable_copies_predictions(tree, save.beside_iptc) and not is_known_to_plugin:
-        withdrawn |= _ever_predicted(photo) | tree.marked.keys()
+        withdrawn |= ever_predicted(photo) | tree.marked.keys()
     return withdrawn | set(map(leaf_of, withdrawn))
 
 
-def _ever_predicted(photo: PhotoWords) -> set[str]:
+def ever_predicted(photo: PhotoWords) -> set[str]:
     return {
         word.leaf
         for word in photo.words

@@ -5,10 +5,8 @@ from typing import NamedTuple
 
 from fuzzytagger.keywords import damage
 from fuzzytagger.keywords.contents import FILE, IPTC, OUTSIDE_XMP, TREES, Contents, Field
-from fuzzytagger.keywords.paths import ROOT_KEY, Keyword, is_marked, key_of, leaf_of
+from fuzzytagger.keywords.paths import ROOT_KEY, Keyword, is_bookkeeping, is_marked, key_of, leaf_of
 from fuzzytagger.keywords.spelling import identity
-
-BOOKKEEPING = {"darktable", "_digikam_internal_tags_"}  # roots under which programs keep their own notes
 
 
 class FieldWords(NamedTuple):
@@ -35,7 +33,7 @@ def words_in(contents: Contents, known: Collection[Keyword]) -> dict[str, PlaceW
     """By place. `known` are the keywords that the index has for the photo."""
     meanings = meanings_in(contents, known)
     keywords = [keyword for field in contents.fields for keyword in field.keywords]
-    notes = {identity(level) for keyword in keywords if _is_bookkeeping(keyword) for level in keyword}
+    notes = {identity(level) for keyword in keywords if is_bookkeeping(keyword) for level in keyword}
     places: dict[str, dict[str, FieldWords]] = {place: {} for place in contents.places}
     for field in contents.fields:
         places[field.place][field.name] = _words_of(field, meanings, () if field.name in TREES else notes)
@@ -63,7 +61,7 @@ def _words_of(field: Field, meanings: damage.Meanings, notes: Collection[str]) -
     plain = [
         keyword
         for keyword in keywords
-        if not (is_marked(keyword) or _is_bookkeeping(keyword))
+        if not (is_marked(keyword) or is_bookkeeping(keyword))
         and key_of(keyword) not in notes
         and key_of(keyword) != ROOT_KEY
         and leaf_of(key_of(keyword))
@@ -80,9 +78,3 @@ def _mended(keywords: Sequence[Keyword], meanings: damage.Meanings) -> Iterable[
     )
     held = set(map(key_of, sound))
     return [*sound, *(keyword for keyword in meant if key_of(keyword) not in held)]
-
-
-def _is_bookkeeping(keyword: Keyword) -> bool:
-    """Some programs put whole paths into flat fields, with `/` between the levels."""
-    root, separator, _ = key_of(keyword).replace("/", "|").partition("|")
-    return root in BOOKKEEPING and bool(separator)

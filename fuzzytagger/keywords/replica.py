@@ -14,7 +14,7 @@ class Replica(NamedTuple):
     marked: tuple[str, ...] = ()  # the last words of the paths under our root
     ours: tuple[str, ...] = ()  # keywords outside our root that are proved to be ours, and so ours to remove
     others: tuple[str, ...] = ()  # all the rest, with any duplicates
-    unsynced: tuple[str, ...] = ()  # what we added or removed since another program last saved the field
+    unsynced: tuple[str, ...] = ()  # what we added or removed, and no other program has been seen to save
     dropped: tuple[str, ...] = ()  # what a stale save took out, and the next write puts back
 
     @property

@@ -60,7 +60,7 @@ class Save:
         return self.before.record is not None and self.record is None
 
     @cached_property
-    def has_other_record(self) -> bool:
+    def record_changed(self) -> bool:
         """Whether a backup came back, or we missed a write of our own or of another library."""
         return self.record is not None and not self.record.is_same_as(self.before.record)
 
@@ -69,6 +69,11 @@ class Save:
         """Whether another program has written the XMP, if only to change a rating."""
         before = self.before.signature.checksum
         return bool(self.signature and before and before != self.signature.checksum)
+
+    @property
+    def changed_other_properties(self) -> bool:
+        """Whether the save had a reason besides keywords, such as a new rating."""
+        return not self.signature or self.signature.other_properties != self.before.signature.other_properties
 
     @property
     def by_same_program(self) -> bool:
@@ -80,7 +85,7 @@ class Save:
         if self.catalogue or not (self.darktable and self.signature):
             return self.catalogue
         program = self.signature.program if self.saved_xmp else ""
-        return not self.has_other_record and hosts.is_darktables_save(self.fields, self.changed, program)
+        return not self.record_changed and hosts.is_darktables_save(self.fields, self.changed, program)
 
 
 def base_of(save: Save, field: str, photo: PhotoWords) -> Replica:
@@ -94,7 +99,7 @@ def base_of(save: Save, field: str, photo: PhotoWords) -> Replica:
     if is_new and field in TREES:
         inherited = save.before.replica(TREE).unsynced or photo.place(FILE).replica(TREE).unsynced
         base = base._replace(unsynced=base.unsynced or inherited)
-    if save.has_other_record:
+    if save.record_changed:
         return _as_recorded(save, field, base)
     if is_new and now.marked and field in TREES and not save.catalogue:
         written = save.recorded or save.before.marked or photo.place(FILE).marked

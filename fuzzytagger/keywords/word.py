@@ -1,5 +1,6 @@
 """The record of one word on one photo."""
 
+from collections.abc import Iterable
 from enum import StrEnum
 from typing import NamedTuple
 
@@ -59,10 +60,14 @@ class Word(NamedTuple):
         return self.source in (Source.COMMAND, Source.CONFIRMATION)
 
     @property
-    def erased(self) -> bool:
-        """Whether it must leave every field."""
+    def must_leave_files(self) -> bool:
         return self.status in (Status.REJECTED, Status.UNSURE)
 
     def meaning(self, lexicon: Lexicon) -> str:
         """The name that it shares with its synonyms, plurals and translations."""
         return name_of(self.name, lexicon) if self.name else lexicon.name(self.text)
+
+
+def statuses(words: Iterable[Word]) -> set[tuple[str, Status]]:
+    """What the owner would call the state of some words, whatever their spelling and source."""
+    return {(word.key, word.status) for word in words}

@@ -9,6 +9,7 @@ from fuzzytagger.keywords.paths import ROOT_KEY, leaf_of
 from fuzzytagger.keywords.photo_words import Mode, PhotoWords
 from fuzzytagger.keywords.reading import NO_WORDS, FieldWords, meanings_in, words_in
 from fuzzytagger.keywords.replica import EMPTY, Replica, SeenPlace, marked_key, ordered
+from fuzzytagger.keywords.word import Source, Word
 
 
 def edit_for(photo: PhotoWords, contents: Contents, library: str, fingerprint: str) -> Edit:
@@ -18,26 +19,26 @@ def edit_for(photo: PhotoWords, contents: Contents, library: str, fingerprint: s
     dropped = {key for replica in photo.replicas() for key in replica.dropped}
     missing = [word for word in owner if word.key in dropped or not photo.holds(word.key)]
     ours = {leaf for replica in photo.replicas() for leaf in (*replica.marked, *map(leaf_of, replica.ours))}
-    erased = {word.leaf for word in photo.words if word.erased}
-    in_branches = plan.owner_levels(photo) - {word.leaf for word in owner}
+    erased = {word.leaf for word in photo.words if word.must_leave_files}
     public = {word.leaf for word in (*owner, *predicted) if not word.private}
     record = Record(
         library,
         predicted=tuple(word.text for word in sorted(predicted)),
         rejected=tuple(sorted({word.name for word in photo.rejected if word.name})),
         taught=tuple(dict.fromkeys(word.text for word in owner if word.taught)),
-        erased=ordered(plan.erased_digest(word, photo) for word in photo.rejected if not word.name),
+        digests=ordered(plan.erased_digest(word, photo) for word in photo.rejected if not word.name),
         revision=photo.revision + 1,
         photo=fingerprint,
     )
     return Edit(
         ours=tuple(sorted(word.path for word in predicted)),
         add=tuple(dict.fromkeys(word.text for word in owner if word.taught or word in missing)),
-        remove=frozenset({ROOT_KEY, *(ours - in_branches), *erased}),
+        remove=frozenset({ROOT_KEY, *ours, *erased}),
         keep=tuple(word.path for word in owner),
         record=record if _needs_a_record(photo, record, bool(missing)) else None,
         private=frozenset({word.leaf for word in photo.words if word.private} - public),
-        erased=frozenset(erased - plan.owner_levels(photo)),
+        private_paths=frozenset(word.key for word in owner if _has_a_private_path(word, photo)),
+        erased=frozenset(erased - {level for word in owner for level in word.key.split("|")}),
         meanings=meanings_in(contents, photo.paths),
     )
 
@@ -66,10 +67,15 @@ def having_written(photo: PhotoWords, contents: Contents) -> PhotoWords:
     photo = photo._replace(places=places, revision=revision)
     if photo.mode is not Mode.TAGGED and not contents.records:
         return photo
-    file_is_behind = plan.place_lacks_a_correction(photo, FILE) or (
-        photo.mode is Mode.TAGGED and plan.lacks_predictions(photo, FILE)
-    )
-    return photo._replace(sidecar_only=file_is_behind)
+    return photo._replace(sidecar_only=plan.is_behind(photo, FILE))
+
+
+def _has_a_private_path(word: Word, photo: PhotoWords) -> bool:
+    """The photo may have `Anna` where only its sidecar has `Clients|Anna`."""
+    holders = {
+        name for name, place in photo.places.items() for r in place.replicas.values() if word.key in r.others
+    }
+    return len(word.path) > 1 and FILE not in holders and (bool(holders) or word.source is Source.PROGRAM)
 
 
 def _needs_a_record(photo: PhotoWords, record: Record, adds_a_word: bool) -> bool:

@@ -53,7 +53,7 @@ def _photos_among(sync: Sync, paths: Sequence[Path], tally: Tally) -> Iterator[P
 
 def _what_the_settings_keep(sync: Sync, photo: Photo) -> str:
     """With nothing written, no write has said which words stay."""
-    if not sync.gate.is_closed:
+    if not sync.gate.writes_nothing:
         return ""
     (entry,) = sync.index.by_ids([photo.id])
     return what_stays(entry.keywords, "", sync.settings)

@@ -11,6 +11,7 @@ from fuzzytagger.keywords import plan
 from fuzzytagger.keywords.photo_words import Mode
 from fuzzytagger.library.deferred import DeferredWrites
 from fuzzytagger.library.scan.exclusion import Exclusions
+from fuzzytagger.metadata.names import size_of
 
 log = logging.getLogger(__name__)
 
@@ -33,7 +34,7 @@ class Gate:
         self._found_at_start: dict[str, str] = {}
 
     @property
-    def is_closed(self) -> bool:
+    def writes_nothing(self) -> bool:
         """Whether the settings keep keywords in the index alone."""
         return self._write == "none"
 
@@ -42,7 +43,7 @@ class Gate:
         words = entry.keywords
         if access is Access.READ_ONLY or not entry.pending:
             return False
-        if self.is_closed:  # an undo takes our words out all the same
+        if self.writes_nothing:  # an undo takes our words out all the same
             return words.mode is Mode.UNDONE and plan.holds_ours(words)
         if plan.lacks_a_correction(words):
             return True
@@ -53,12 +54,17 @@ class Gate:
         is_held = access is Access.UNATTENDED and entry.stamp in self.deferred
         return not is_held and not self._exclusions.cover(Path(entry.path), roots)
 
+    def allows_tidying(self, entry: Entry, access: Access) -> bool:
+        """Whether the sidecars that a photo left behind may go, because its files have all it needs."""
+        is_ours_to_write = not self.writes_nothing and entry.keywords.mode is not Mode.FOREIGN
+        return is_ours_to_write and access is not Access.READ_ONLY and not entry.pending
+
     def hold_if_many(self, stamps: Mapping[str, str], *, at_start: bool = False) -> set[str]:
         """The rule on large rewrites. Given the stamps of photos by path, it returns the paths that are held.
 
         What a daemon finds in all of its folders `at_start` counts as one rewrite.
         """
-        if self.is_closed:
+        if self.writes_nothing:
             return set()
         with self._lock:
             held = self.deferred.among(stamps.values())
@@ -74,7 +80,7 @@ class Gate:
 
 
 def _report_held(stamps: Sequence[str]) -> None:
-    size = sum(int(stamp.partition(".")[0] or "0", 16) for stamp in stamps)
+    size = sum(map(size_of, stamps))
     log.warning(
         "The keywords of %s photos (%s) go into the index alone, since a backup would copy each file again. "
         "Searches find them; `tagger tag` writes them into the files.",

@@ -8,8 +8,9 @@ from fuzzytagger.errors import TaggerError
 from fuzzytagger.index.entry import Entry
 from fuzzytagger.index.journal import Action, Author, Journal, JournalEntry, PhotoChange
 from fuzzytagger.keywords import changes
+from fuzzytagger.keywords.paths import leaf_of
 from fuzzytagger.keywords.photo_words import PhotoWords
-from fuzzytagger.keywords.word import Source, Word
+from fuzzytagger.keywords.word import Source, statuses
 from fuzzytagger.library.gate import Access
 from fuzzytagger.library.report import Outcome, Report, Tally
 from fuzzytagger.library.sync.recorder import Heading, Recorder
@@ -82,10 +83,11 @@ def _taken_back(words: PhotoWords, change: PhotoChange) -> PhotoWords | None:
     earlier = [word for word in change.before if word.source is not Source.MODEL]
     keys = {word.key for word in (*earlier, *change.after)}
     current = [word for word in words.decided if word.key in keys]
-    if _standing(current) == _standing(change.after):
+    if statuses(current) == statuses(change.after):
         return changes.restore(words, current, change.before)
-    return words if _standing(current) == _standing(earlier) else None
-
-
-def _standing(words: list[Word] | tuple[Word, ...]) -> set[tuple[str, str]]:
-    return {(word.key, word.status) for word in words}
+    leaves = {leaf_of(key) for key in keys}
+    return (
+        words
+        if statuses(word for word in words.decided if word.leaf in leaves) == statuses(earlier)
+        else None
+    )

@@ -127,7 +127,7 @@ class Tagging:
             (entry,) = index.by_ids([known.id])
             tally.add(Outcome(Path(entry.path), error=entry.error, repeated=True))
             return True
-        is_behind = known.work == Work.UNWRITABLE or (known.work and not self.sync.gate.is_closed)
+        is_behind = known.work == Work.UNWRITABLE or (known.work and not self.sync.gate.writes_nothing)
         if is_behind or known.mode != Mode.TAGGED or known.model != predictor.version:
             return False
         if in_full:

@@ -145,7 +145,7 @@ class Watching:
         """
         outdated = self._in(roots, self.index.find.present_and_outdated(outdated_for)) if outdated_for else {}
         stamps, due = {path: known.stamp for path, known in outdated.items()}, Due()
-        unwritten = {} if self.gate.is_closed else self._in(roots, self.index.find.unwritten())
+        unwritten = {} if self.gate.writes_nothing else self._in(roots, self.index.find.unwritten())
         held = self.gate.deferred.among(known.stamp for known in unwritten.values())
         for path, known in unwritten.items():
             if known.work == Work.UNWRITABLE and not (retry and os.access(os.path.dirname(path), os.W_OK)):

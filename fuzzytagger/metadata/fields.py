@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from fuzzytagger.errors import TaggerError
 from fuzzytagger.keywords import contents
 from fuzzytagger.keywords.edit import Edit
-from fuzzytagger.keywords.paths import ROOT, ROOT_KEY, Keyword, key_of, leaf_of, stands_for
+from fuzzytagger.keywords.paths import ROOT, ROOT_KEY, Keyword, is_bookkeeping, key_of, leaf_of, stands_for
 from fuzzytagger.keywords.spelling import identity
 
 MAX_KEYWORD = 256  # characters
@@ -49,6 +49,12 @@ XMP_KINDS = (
     Kind("MicrosoftPhoto:LastKeywordIPTC", "/"),
     Kind("mediapro:CatalogSets", "|"),
 )
+# Programs keep further copies of the keywords here. We don't read them, but take out the words that must go.
+COPY_KINDS = (
+    Kind("lr:weightedFlatSubject"),
+    Kind("acdsee:keywords"),
+    Kind("expressionmedia:CatalogSets", "|"),
+)
 IPTC = Kind(contents.IPTC)
 XP = Kind(contents.XP)
 KINDS = (*XMP_KINDS, IPTC, XP)
@@ -72,6 +78,8 @@ def check_keyword(word: str) -> None:
         reason = "photo programs read | as a step down a hierarchy"
     elif is_ours(SUBJECT.parse(word)):
         reason = f"{ROOT!r} is kept for predicted keywords"
+    elif is_bookkeeping(SUBJECT.parse(word)):
+        reason = "photo programs keep their own notes under that name"
     else:
         return
     raise TaggerError(f"{word[:60]!r} can't be a keyword: {reason}")
@@ -134,6 +142,13 @@ def edited(
                 add(fitting or [path[-1:] for path in paths])
     add(ours)
     return texts
+
+
+def is_unwanted_copy(keyword: Keyword, edit: Edit) -> bool:
+    """For a field that we never add to, and in which our predictions therefore stay until an undo."""
+    if identity(keyword[-1]) in edit.erased:
+        return True
+    return edit.is_undo and (is_ours(keyword) or leaves(keyword, edit))
 
 
 def covered(keywords: Iterable[Keyword], others: Iterable[Keyword]) -> bool:

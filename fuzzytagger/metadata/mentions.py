@@ -33,6 +33,11 @@ _FIELDS = {
         iptc_datasets=(iptc.OBJECT_NAME, iptc.HEADLINE),
         exif_tags=(ImageIFD.XPTitle,),
     ),
+    "metadata that we can't rewrite": _TextFields(
+        xmp_properties=("pdf:Keywords", "xmp:Keywords"),
+        xmp_members=("mwg-kw:Keyword",),
+        iptc_datasets=(iptc.CATALOGUE_SETS,),
+    ),
     "face region": _TextFields(
         xmp_properties=("Iptc4xmpExt:PersonInImage",),
         xmp_members=("mwg-rs:Name", "MPReg:PersonDisplayName"),
@@ -44,7 +49,7 @@ _WORD_LETTER = r"[^\W_\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff]"
 
 
 def mentions(path: Path, word: str) -> list[str]:
-    """Those of "caption", "title" and "face region" that hold the whole word, in the photo or its sidecars.
+    """The kinds of text, such as "caption", that hold the whole word, in the photo or its sidecars.
 
     It raises what `photo.read` does.
     """

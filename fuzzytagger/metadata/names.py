@@ -79,6 +79,15 @@ def mark(status: os.stat_result) -> str:
     return f"{status.st_size:x}.{status.st_mtime_ns:x}.{status.st_ctime_ns:x}"
 
 
+def own_mark(stamp: str) -> str:
+    """The photo's own part of a stamp, without its sidecars'."""
+    return stamp.partition(" ")[0]
+
+
+def size_of(mark: str) -> int:
+    return int(mark.partition(".")[0] or "0", 16)
+
+
 def modified_ns(mark: str) -> int:
     return int(mark.split(".")[1], 16)
 

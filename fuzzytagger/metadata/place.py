@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 
 import xxhash
@@ -12,13 +13,17 @@ from fuzzytagger.keywords.edit import Edit
 from fuzzytagger.keywords.paths import Keyword
 from fuzzytagger.keywords.spelling import identity
 from fuzzytagger.metadata import categories, exif, fields, iptc, record, xmp
-from fuzzytagger.metadata.fields import HIERARCHY, IPTC, KINDS, SUBJECT, XMP_KINDS, XP, Kind
+from fuzzytagger.metadata.fields import COPY_KINDS, HIERARCHY, IPTC, KINDS, SUBJECT, XMP_KINDS, XP, Kind
 from fuzzytagger.metadata.formats import detect, raw, tiff
 from fuzzytagger.metadata.formats.container import Blocks, Sidecar
 from fuzzytagger.metadata.names import RAW_SUFFIXES
 from fuzzytagger.metadata.source import Damaged, Piece, Source, Unspliceable
 
 _PACKET = "xmp"
+_SAVED_WITH_KEYWORDS = {
+    *(kind.name for kind in (*XMP_KINDS, *COPY_KINDS)),
+    *(categories.PROPERTY, "xmp:MetadataDate", "xmp:ModifyDate"),
+}
 _TOOLKIT = re.compile(rb"""\bx:x[ma]ptk=["']([^"']*)""")
 _VERSION_NUMBERS = re.compile(r" *\d[\w.,/:]*")
 
@@ -71,7 +76,14 @@ class Place:
         if not (data := b"".join(packet.data for packet in self.packets)):
             return Signature()
         toolkit = found[1][:80].decode(errors="replace") if (found := _TOOLKIT.search(data)) else ""
-        return Signature(_VERSION_NUMBERS.sub("", toolkit), xxhash.xxh32_hexdigest(data))
+        others = sorted(
+            (name, packet.texts(name))
+            for packet in self.packets
+            for name in packet.names
+            if name not in _SAVED_WITH_KEYWORDS and not name.startswith((record.PREFIX, "xmpMM:"))
+        )
+        checksums = map(xxhash.xxh32_hexdigest, (data, ascii(others).encode()))
+        return Signature(_VERSION_NUMBERS.sub("", toolkit), *checksums)
 
     @property
     def is_only_ours(self) -> bool:
@@ -171,13 +183,15 @@ class Place:
         values: dict[str, xmp.Value] = {kind.name: texts.get(kind, ()) for kind in XMP_KINDS}
         if self.record or not edit.is_silent or edit.record is None:
             values |= self._record_values(edit.record, texts, created)
-
-        def is_unwanted(category: Keyword) -> bool:
-            if fields.is_ours(category):
-                return edit.is_undo or identity(category[-1]) in edit.erased
-            return identity(category[-1]) in edit.erased
-
-        values[categories.PROPERTY] = categories.without(packet.text(categories.PROPERTY), is_unwanted)
+        for kind in COPY_KINDS:
+            copies = packet.texts(kind.name)
+            values[kind.name] = [
+                text for text in copies if not fields.is_unwanted_copy(kind.parse(text), edit)
+            ]
+        in_categories = packet.text(categories.PROPERTY)
+        values[categories.PROPERTY] = categories.without(
+            in_categories, partial(fields.is_unwanted_copy, edit=edit)
+        )
         data = packet.with_values(values)
         if data == packet.data:
             return blocks

@@ -32,13 +32,13 @@ def read(packet: Packet, path: Path) -> Record | None:
         check_format(path, int(version[:9]), FORMAT)
     except TaggerError as error:
         raise PhotoError(path, str(error).removeprefix(f"{path}: ")) from error
-    predicted, rejected, taught, erased = (tuple(packet.texts(name)) for name in _LISTS)
+    predicted, rejected, taught, digests = (tuple(packet.texts(name)) for name in _LISTS)
     return Record(
         packet.text(_LIBRARY),
         predicted,
         rejected,
         taught,
-        erased,
+        digests,
         revision=int(revision[:15]) if revision.isdecimal() else 0,
         photo=packet.text(_PHOTO),
         fields=tuple(packet.text(_FIELDS).split()),
@@ -49,11 +49,10 @@ def says_the_same(old: Record, new: Record) -> bool:
     """A higher revision or a newer version alone is no reason to rewrite a file."""
 
     def statements(record: Record) -> tuple[object, ...]:
-        lists = (record.predicted, record.rejected, record.taught, record.erased)
+        lists = (record.predicted, record.rejected, record.taught, record.digests)
         return record.library, [set(filter(storable, words)) for words in lists]
 
-    is_first_version = not old.revision
-    same_place = is_first_version or (old.photo, old.fields) == (new.photo, new.fields)
+    same_place = old.is_first_version or (old.photo, old.fields) == (new.photo, new.fields)
     return same_place and statements(old) == statements(new)
 
 
@@ -65,7 +64,7 @@ def values(record: Record | None, created: Mapping[str, int]) -> dict[str, Value
     """The properties that hold a record, or that remove one."""
     if record is None:
         return dict.fromkeys([_VERSION, _LIBRARY, _REVISION, _PHOTO, _FIELDS, _CREATED, *_LISTS], "")
-    lists = (record.predicted, record.rejected, record.taught, record.erased)
+    lists = (record.predicted, record.rejected, record.taught, record.digests)
     return {
         _VERSION: str(FORMAT),
         _LIBRARY: record.library,

@@ -116,7 +116,9 @@ def _xmp_keywords(value: bytes) -> set[_Keyword]:
         return set()
     recorded = [fields.Kind(name) for name in packet.names if name.startswith(record.PREFIX)]
     found = {
-        _keyword(kind, text) for kind in (*fields.XMP_KINDS, *recorded) for text in packet.texts(kind.name)
+        _keyword(kind, text)
+        for kind in (*fields.XMP_KINDS, *fields.COPY_KINDS, *recorded)
+        for text in packet.texts(kind.name)
     }
     paths = categories.assigned(packet.text(categories.PROPERTY))
     return found | {(categories.PROPERTY, frozenset(map(identity, path))) for path in paths}

@@ -14,6 +14,7 @@ _NAMESPACES = {
     "dc": "http://purl.org/dc/elements/1.1/",
     "digiKam": "http://www.digikam.org/ns/1.0/",
     "exif": "http://ns.adobe.com/exif/1.0/",
+    "expressionmedia": "http://ns.microsoft.com/expressionmedia/1.0/",
     "fuzzytagger": "urn:fuzzytagger:record/",
     "GCamera": "http://ns.google.com/photos/1.0/camera/",
     "Iptc4xmpExt": "http://iptc.org/std/Iptc4xmpExt/2008-02-29/",
@@ -22,11 +23,14 @@ _NAMESPACES = {
     "mediapro": "http://ns.iview-multimedia.com/mediapro/1.0/",
     "MicrosoftPhoto": "http://ns.microsoft.com/photo/1.0/",
     "MPReg": "http://ns.microsoft.com/photo/1.2/t/Region#",
+    "mwg-kw": "http://www.metadataworkinggroup.com/schemas/keywords/",
     "mwg-rs": "http://www.metadataworkinggroup.com/schemas/regions/",
+    "pdf": "http://ns.adobe.com/pdf/1.3/",
     "photoshop": "http://ns.adobe.com/photoshop/1.0/",
     "rdf": _RDF,
     "tiff": "http://ns.adobe.com/tiff/1.0/",
     "xmp": "http://ns.adobe.com/xap/1.0/",
+    "xmpMM": "http://ns.adobe.com/xap/1.0/mm/",
 }
 # Microsoft's namespace is written both with and without its last slash.
 _PREFIXES = {uri.rstrip("/"): prefix for prefix, uri in _NAMESPACES.items()}

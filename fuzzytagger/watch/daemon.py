@@ -57,7 +57,7 @@ class Daemon:
         except KeyboardInterrupt:
             self._stop.set()
             self._queue.wake()
-            self._upkeep.stop()
+            self._upkeep.end_job()
             self._library.close()
             if worker.is_alive():
                 worker.join(STOP_SECONDS)

@@ -3,6 +3,7 @@
 import time
 from collections.abc import Sequence
 from enum import Enum, auto
+from typing import NamedTuple
 
 from fuzzytagger.library.library import Library
 from fuzzytagger.library.watching import Watching
@@ -31,6 +32,12 @@ class ModelStep(Enum):
     DONE = auto()
 
 
+class LibraryState(NamedTuple):
+    model_sources: object
+    generation: str  # of the index
+    online: list[bool]  # for each folder
+
+
 class RetryTimer:
     def __init__(self) -> None:
         self._due, self._wait = 0.0, FIRST_RETRY
@@ -54,7 +61,7 @@ class Upkeep:
         self.retry = RetryTimer()
         self._library, self._watching, self._folders, self._queue = library, watching, folders, queue
         self._step, self._model_step = Step.CATCH_UP, ModelStep.RESCORE
-        self._seen: tuple[object, str, list[bool]] = None, "", []  # the model's files, the index, the drives
+        self._seen = LibraryState(None, "", [])
         self._changed_at = 0.0
         self._model: str | None = None  # its version; None until it is needed
 
@@ -62,7 +69,7 @@ class Upkeep:
         """It is cheap while nothing changes."""
         if self.job and self.job.is_running:
             return
-        failed = self.job is not None and not self.stop()
+        failed = self.job is not None and not self.end_job()
         self._notice_changes()
         if failed:  # a rescoring waits for the timer, and a retraining for the next change
             self._step, self._model_step = Step.REST, ModelStep.RESCORE
@@ -77,18 +84,18 @@ class Upkeep:
             if self._watching.has_labels():
                 self.job = BackgroundJob(Task.RETRAIN)
 
-    def stop(self) -> bool:
+    def end_job(self) -> bool:
         """End the job in the background. Returns whether it had succeeded."""
         job, self.job = self.job, None
         return job is not None and job.end()
 
     def _notice_changes(self) -> None:
         sources, online = self._library.model_sources(), [folder.online for folder in self._folders]
-        if sources != self._seen[0]:
+        if sources != self._seen.model_sources:
             self._model, self._model_step = None, ModelStep.RESCORE
-        elif online != self._seen[2] and self._model_step is ModelStep.DONE:
+        elif online != self._seen.online and self._model_step is ModelStep.DONE:
             self._model_step = ModelStep.DECODE
-        if (seen := (sources, self._watching.generation(), online)) != self._seen:
+        if (seen := LibraryState(sources, self._watching.generation(), online)) != self._seen:
             self._seen, self._changed_at, self._step = seen, time.monotonic(), Step.CATCH_UP
 
     def _catch_up(self) -> None:

@@ -41,8 +41,11 @@ class File:
     def holds(self, word):
         return any(text.split("|")[-1] == word for texts in self.texts.values() for text in texts)
 
-    def saved_by(self, program):
-        self.signature = Signature(program, str(next(SAVES)))
+    def saved_by(self, program, *, with_a_rating=False):
+        number = str(next(SAVES))
+        self.signature = Signature(
+            program, number, number if with_a_rating else self.signature.other_properties
+        )
 
     def write(self, edit):
         before, edit = deepcopy(self), edit.public()

@@ -91,7 +91,7 @@ class PhotoInUse(RuleBasedStateMachine):
     def save_from_the_catalogue(self):
         file = self.photo.file
         file.texts |= {TREE: list(self.catalogue), SUBJECT: [path.split("|")[-1] for path in self.catalogue]}
-        file.saved_by("catalogue")
+        file.saved_by("catalogue", with_a_rating=True)
         self.photo.sync()
 
     @rule()

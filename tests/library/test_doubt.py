@@ -55,7 +55,8 @@ def test_a_name_that_came_with_the_photo_does_not_return_from_our_sidecar(open_l
     edit_keywords(path, "-XMP-dc:Subject=Anna")
     library.tag(path)
     edit_keywords(path, "-all=")
-    assert words_by("owner", synced(library, path)) == {"Anna"}
+    assert synced(library, path).unsure == ("Anna",)
+    assert not spells(f"{path}.xmp", "Anna")
     open_library('write = "file"').add("Tigger", path)
     assert (spells(path, "Tigger"), spells(path, "Anna")) == (True, False)
 

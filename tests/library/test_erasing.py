@@ -77,11 +77,47 @@ def test_a_restored_backup_does_not_bring_an_erased_name_back(library, tmp_path,
 
 def test_a_catalogue_that_never_heard_of_a_removal_does_not_bring_the_name_back(library, anna):
     library.remove("Anna", anna)
-    for _ in range(2):
-        edit_keywords(anna, "-XMP-dc:Subject+=Anna", f"-{TREE}+=People|Anna")
+    for rating in (1, 2):
+        edit_keywords(anna, f"-Rating={rating}", "-XMP-dc:Subject+=Anna", f"-{TREE}+=People|Anna")
         found = synced(library, anna)
         assert (words_by("owner", found), found.unsure) == (set(), ("Anna",))
         assert not spells(anna, "Anna")
+
+
+@pytest.mark.parametrize("lost_by", ["a removal", "a stripping"])
+def test_a_name_that_is_all_that_a_save_adds_was_typed_again(library, anna, lost_by):
+    library.remove("Anna", anna) if lost_by == "a removal" else edit_keywords(anna, "-all=")
+    library.tag(anna)
+    edit_keywords(anna, "-XMP-xmp:MetadataDate=now", "-XMP-dc:Subject+=Anna", f"-{TREE}+=People|Anna")
+    assert words_by("owner", synced(library, anna)) == {"Anna"}
+
+
+def test_a_removed_word_leaves_the_copies_that_programs_keep_or_is_named(library, tmp_path):
+    copies = ["XMP-lr:WeightedFlatSubject", "XMP-acdsee:Keywords", "XMP-expressionmedia:CatalogSets"]
+    path = photo(tmp_path / "a.jpg")
+    edit_keywords(path, *(f"-{field}={word}" for field in ("Subject", *copies) for word in ("Anna", "Ben")))
+    assert not library.remove("Anna", path).notes
+    assert not spells(path, "Anna")
+    assert [keywords_in(path, field) for field in copies] == [["Ben"]] * 3
+    edit_keywords(path, "-XMP-mwg-kw:HierarchicalKeywords1=Ben")
+    (note,) = library.remove("Ben", path).notes
+    assert "can't rewrite" in note
+
+
+def test_a_name_deleted_elsewhere_that_we_may_not_take_out_of_the_photo_is_reported(open_library, tmp_path):
+    library, path = open_library('write = "sidecar"'), photo(tmp_path / "a.jpg")
+    edit_keywords(path, *EVERYWHERE)
+    library.tag(path)
+    edit_keywords(path, "-XMP-dc:Subject-=Anna")
+    (error,) = library.tag(path).errors
+    assert "“Anna” stays in the photo itself" in error
+
+
+def test_erasing_a_name_from_an_undone_photo_moves_its_time_so_that_backups_follow(library, anna):
+    library.undo(anna)
+    before = anna.stat().st_mtime_ns
+    library.remove("Anna", anna)
+    assert anna.stat().st_mtime_ns > before
 
 
 def test_a_name_that_is_typed_again_where_it_was_deleted_is_the_owners(library, anna):

@@ -7,7 +7,9 @@ import pytest
 
 from fuzzytagger import TaggerError
 from fuzzytagger.index import journal
+from fuzzytagger.index.index import Index
 from fuzzytagger.library.hosts.catalogue import Image
+from fuzzytagger.library.sync import sync
 from tests.support import TREE, edit_keywords, keywords_in, photo, synced, tagger
 
 
@@ -206,3 +208,65 @@ def test_the_commands_list_entries_and_take_one_back(cat):
     assert json.loads(tagger("log", "--json", "--limit", 1).stdout)["reverts"] == 1
     assert tagger("log", 2).stdout == f"{cat}\n"
     assert tagger("revert", 1).returncode == 2
+
+
+def test_reverting_a_word_that_is_also_a_branch_takes_it_out(library, tmp_path):
+    edit_keywords(path := photo(tmp_path / "a.jpg"), f"-{TREE}=Pets|Tom")
+    library.tag(path)
+    before = state(library, path)
+    library.add("Pets", path)
+    library.revert()
+    assert state(library, path) == before
+
+
+def test_moving_a_word_in_the_tree_overtakes_its_addition(library, cat):
+    number = library.add("Anna", cat).entry
+    edit_keywords(cat, f"-{TREE}-=Anna", f"-{TREE}+=People|Anna")
+    (error,) = library.revert(number).errors
+    assert "overtaken" in error
+
+
+def test_a_chain_of_reverts_says_rightly_whether_the_first_entry_stands(library, cat):
+    number = library.add("Anna", cat).entry
+    for _ in range(4):
+        number = library.revert(number).entry
+        assert (library.log()[-1].reverted_by is None) == ("Anna" in keywords_in(cat))
+
+
+def test_a_long_run_adds_nothing_to_an_entry_that_was_taken_back(library, cat, coffee, monkeypatch):
+    for path in (cat, coffee):
+        edit_keywords(path, "-XMP-dc:Subject+=Anna")
+    monkeypatch.setattr(sync, "BATCH_SECONDS", 0)
+    outcomes = library.sync([cat, coffee])
+    next(outcomes)
+    library.revert()
+    list(outcomes)
+    assert [(entry.action, entry.photos) for entry in library.log()] == [
+        ("add", 1),
+        ("revert", 1),
+        ("add", 1),
+    ]
+
+
+def test_a_kill_between_the_journal_and_the_index_enters_a_correction_once(
+    open_library, library, cat, monkeypatch
+):
+    def killed(_):
+        raise KeyboardInterrupt
+
+    with monkeypatch.context() as patch:
+        patch.setattr(Index, "_save", killed)
+        with pytest.raises(KeyboardInterrupt):
+            library.remove("cat", cat)
+    assert synced(open_library(), cat).rejected == ("cat",)
+    assert len(library.log()) == 1
+    assert not library.revert().errors
+    assert "cat" in keywords_in(cat)
+
+
+def test_a_rejection_that_another_library_takes_back_goes_here_too(open_library, library, cat, tmp_path):
+    other = open_library(at=tmp_path / "other")
+    library.remove("cat", cat)
+    assert synced(other, cat).rejected == ("cat",)
+    library.revert()
+    assert synced(other, cat).rejected == ()

@@ -65,6 +65,18 @@ def test_an_export_that_keeps_exif_and_drops_xmp_keeps_our_words_ours(library, t
     assert keywords_in(path, "XPKeywords") == ([] if export == "in place" else ["Anna"])
 
 
+@pytest.mark.parametrize("meanwhile", ["an undo", "a rejection", "a tight crop"])
+def test_an_export_is_known_though_the_original_or_its_pixels_have_changed(library, tmp_path, meanwhile):
+    edit_keywords(original := photo(tmp_path / "a.jpg", "coffee"), "-DateTimeOriginal=2020:05:17 10:11:12")
+    library.tag(original)
+    with Image.open(original) as image:
+        exported = image.crop((200, 50, 400, 200)) if meanwhile == "a tight crop" else image.reduce(2)
+        exported.save(export := tmp_path / "export.jpg", exif=image.info["exif"])
+    if meanwhile != "a tight crop":
+        library.undo(original) if meanwhile == "an undo" else library.remove("cup", original)
+    assert words_by("owner", synced(library, export)) == set()
+
+
 def test_the_same_words_in_another_photos_exif_are_the_owners(library, cat, tmp_path):
     edit_keywords(other := photo(tmp_path / "other.jpg", "rocket"), "-XPKeywords=animal;cat")
     assert words_by("owner", synced(library, other)) == {"cat", "animal"}

@@ -87,7 +87,34 @@ def test_a_new_photo_takes_nothing_from_the_sidecar_of_a_deleted_one(open_librar
     assert words_by("owner", synced(open_library('write = "none"', at=tmp_path / "other"), a)) == set()
     assert words_by("owner", synced(library, a)) == set()
     assert not spells(f"{a}.xmp", "Tigger")
+    (aside,) = a.parent.glob("a.????????.xmp")
+    assert "Tigger" in keywords_in(aside)
     assert words_by("owner", synced(library, binned)) == {"Tigger"}
+    assert not aside.exists()
+
+
+def test_a_photo_that_is_renamed_and_rated_before_we_look_keeps_its_words(library, pair):
+    a, _ = pair
+    edit_keywords(renamed := a.rename(a.with_name("renamed.avif")), "-Artist=Me")
+    assert words_by("owner", synced(library, renamed)) == {"Tigger"}
+    assert not a.with_name("a.avif.xmp").exists()
+
+
+def test_no_sidecar_of_another_library_is_moved_or_deleted(open_library, pair, tmp_path):
+    other, (a, _) = open_library(at=tmp_path / "other"), pair
+    synced(other, a)
+    before = a.with_name("a.avif.xmp").read_bytes()
+    synced(other, a.rename(a.with_name("renamed.avif")))
+    synced(other, photo(a, "rocket"))
+    assert a.with_name("a.avif.xmp").read_bytes() == before
+
+
+def test_a_path_that_only_the_sidecar_has_stays_out_of_the_photo(library, tmp_path):
+    edit_keywords(path := photo(tmp_path / "a.jpg"), "-XMP-dc:Subject=Anna")
+    edit_keywords(f"{path}.xmp", "-XMP-lr:HierarchicalSubject=Clients|Anna")
+    assert not synced(library, path).pending
+    library.add("Anna", path)
+    assert (spells(path, "Anna"), spells(path, "Clients")) == (True, False)
 
 
 def test_a_photo_that_moves_with_its_sidecar_is_not_written(library, pair, tmp_path):

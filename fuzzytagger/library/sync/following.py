@@ -13,17 +13,27 @@ from fuzzytagger.errors import PhotoError
 from fuzzytagger.index.entry import Entry
 from fuzzytagger.index.index import Index
 from fuzzytagger.keywords import plan
-from fuzzytagger.keywords.contents import FILE
+from fuzzytagger.keywords.contents import FILE, XP
 from fuzzytagger.keywords.paths import is_marked
+from fuzzytagger.keywords.proof import MIN_COPIED_WORDS, ever_predicted
 from fuzzytagger.keywords.spelling import identity
 from fuzzytagger.library.predictor import Predictor
 from fuzzytagger.library.sync.presence import Presence, is_missing
-from fuzzytagger.metadata.names import without_change_times
+from fuzzytagger.metadata.names import own_mark, without_change_times
 from fuzzytagger.metadata.photo import PhotoFile, read
+from fuzzytagger.vision.regions import unit
 
 TOP_INODE = 5  # up to here, a number is that of every drive's top folder, or stands for none
 MAX_TWINS = 64  # copies of one photo to look through for one that has moved
 MAX_ORIGINALS = 8  # photos with the words of a possible export, whose pixels are compared with it
+# For photos without a sketch. Encoding a photo again keeps its cosine above the first, which about one in
+# 8,000 pairs of portraits reaches. A small crop keeps it above the second.
+EQUAL_COSINE, CLOSE_COSINE = 0.97, 0.85
+
+
+class Pixels(NamedTuple):
+    key: str  # of their vectors
+    sketch: bytes  # empty unless they were decoded just now
 
 
 class Continuation(NamedTuple):
@@ -46,8 +56,7 @@ class Follower:
     def __init__(self, index: Index, presence: Presence, predictor: Predictor) -> None:
         self._index, self._presence, self._predictor = index, presence, predictor
 
-    def follow(self, photo: PhotoFile, key: str, sketch: bytes) -> Continuation:
-        """`sketch` is given if the photo was decoded just now. Otherwise it is stored under `key`."""
+    def follow(self, photo: PhotoFile, pixels: Pixels) -> Continuation:
         here = self._index.get(photo.path)
         if here and here.fingerprint == photo.fingerprint:
             swapped = self._swapped_copy(here, photo)
@@ -56,10 +65,9 @@ class Follower:
         twins.sort(key=lambda twin: _distance(twin, photo))
         if moved := next((twin for twin in twins if self._has_moved(twin, photo)), None):
             return Continuation(moved, displaced=here)
-        sketch = sketch or self._predictor.vectors.sketch(key)
-        if here and here.fingerprint and self._is_edit_of(here, photo, sketch, has_twins=bool(twins)):
+        if here and here.fingerprint and self._is_edit_of(here, photo, pixels, has_twins=bool(twins)):
             return Continuation(here)
-        original = twins[0] if twins else self._exported_from(photo, sketch)
+        original = twins[0] if twins else self._exported_from(photo, pixels)
         if here and not here.fingerprint:
             return Continuation(Entry(str(photo.path), here.id), original)
         return Continuation(Entry(str(photo.path)), original, here)
@@ -84,29 +92,33 @@ class Follower:
         if not _is_ahead_of_its_files(twin):
             return is_unchanged and is_missing(twin.path)
         # Its drive may be back on another mount point, or its folder renamed. A backup of it is not it.
-        is_untouched = twin.stamp.partition(" ")[0] == photo.marks[FILE]
+        is_untouched = own_mark(twin.stamp) == photo.marks[FILE]
         is_in_its_folder = same_folder and Path(twin.path).name == photo.path.name
         return (is_untouched or is_its_file or is_in_its_folder) and is_missing(twin.path)
 
-    def _is_edit_of(self, entry: Entry, photo: PhotoFile, sketch: bytes, has_twins: bool) -> bool:
+    def _is_edit_of(self, entry: Entry, photo: PhotoFile, pixels: Pixels, has_twins: bool) -> bool:
         """Whether new pixels are the old photo edited, and not another photo that took its name."""
         record, seen = photo.records.get(FILE), entry.keywords.place(FILE).record
-        if record and record.photo:
-            if record.photo in (entry.fingerprint, seen and seen.photo):
-                return True
-        elif record and record.is_same_as(seen) and not has_twins:  # the first version names no photo
-            return True
-        return self._is_same_picture(entry, photo, sketch)
+        if record and record.is_first_version:
+            has_its_record = record.is_same_as(seen) and not has_twins
+        else:
+            has_its_record = record is not None and record.photo in (entry.fingerprint, seen and seen.photo)
+        return has_its_record or self._is_same_picture(entry, photo, pixels)
 
-    def _is_same_picture(self, entry: Entry, photo: PhotoFile, sketch: bytes) -> bool:
-        """Where no sketch of the pixels was kept, the camera's own date must do, to the second."""
+    def _is_same_picture(self, entry: Entry, photo: PhotoFile, pixels: Pixels) -> bool:
+        """Release 0.1.0 kept no sketch. Then vectors must be all but equal, or close with the same date."""
         from fuzzytagger.vision.sketch import same_picture
 
-        if sketch and (old := self._predictor.vectors.sketch(entry.key)):
-            return same_picture(old, sketch)
-        return photo.shot == entry.taken and not entry.taken.endswith("00:00:00")
+        vectors = self._predictor.vectors
+        if (old := vectors.sketch(entry.key)) and (new := pixels.sketch or vectors.sketch(pixels.key)):
+            return same_picture(old, new)
+        found, regions = self._predictor.stored([entry.key, pixels.key])
+        if len(found) < 2:
+            return False
+        before, now = unit(regions.vectors[:, 0])
+        return bool(before @ now >= (CLOSE_COSINE if photo.shot == entry.taken else EQUAL_COSINE))
 
-    def _exported_from(self, photo: PhotoFile, sketch: bytes) -> Entry | None:
+    def _exported_from(self, photo: PhotoFile, pixels: Pixels) -> Entry | None:
         """The photo whose predictions this file holds without any mark of ours, if it was made from that."""
         keywords = [keyword for field in photo.fields for keyword in field.keywords]
         if not keywords or photo.records or any(map(is_marked, keywords)):
@@ -114,16 +126,20 @@ class Follower:
         held, vocabulary = {identity(keyword[-1]) for keyword in keywords}, self._predictor.vocabulary
         if not (names := sorted({name for name in map(vocabulary.name, held) if name in vocabulary})):
             return None
-        find = self._index.find
+
+        def has_its_words(entry: Entry) -> bool:
+            current = (replica.ours for replica in entry.keywords.replicas() if replica.ours)
+            earlier = ever_predicted(entry.keywords) | {word.leaf for word in entry.keywords.owner}
+            return any(map(held.issuperset, current)) or (len(held) > 1 and held <= earlier)
+
+        find, has_exif_keywords = self._index.find, any(field.name == XP for field in photo.fields)
         candidates = find.taken_at(photo.shot) if photo.shot else find.recently_predicted(names)
-        matching = (
-            entry
-            for entry in candidates
-            if any(replica.ours and held.issuperset(replica.ours) for replica in entry.keywords.replicas())
-        )
-        return next(
-            (e for e in islice(matching, MAX_ORIGINALS) if self._is_same_picture(e, photo, sketch)), None
-        )
+        for entry in islice(filter(has_its_words, candidates), MAX_ORIGINALS):
+            # The same second and three of our words are proof even for a crop that no longer matches.
+            has_many = len(held & ever_predicted(entry.keywords)) >= MIN_COPIED_WORDS
+            if (photo.shot and has_many and has_exif_keywords) or self._is_same_picture(entry, photo, pixels):
+                return entry
+        return None
 
 
 def _is_ahead_of_its_files(entry: Entry) -> bool:
@@ -131,23 +147,23 @@ def _is_ahead_of_its_files(entry: Entry) -> bool:
 
 
 def _resembles(twin: Entry, photo: PhotoFile) -> bool:
-    """Whether a file may be a twin that was both edited and moved since we saw it.
+    """Whether a file may be a twin whose metadata was edited, and which was moved, since we saw it.
 
-    Under another name, it must have the twin's record and all of the owner's words. A file that fails this
+    Under another name, it must have what the twin's own file had. If that was our record, a file that fails
     loses nothing by starting afresh, since its own record has its corrections.
     """
-    seen = {name: place.record for name, place in twin.keywords.places.items() if place.record}
-    has_same_record = any(record.is_same_as(seen.get(name)) for name, record in photo.records.items())
+    seen, record = twin.keywords.place(FILE), photo.records.get(FILE)
+    has_same_record = record.is_same_as(seen.record) if record else not seen.record
     if Path(twin.path).name == photo.path.name:
-        return has_same_record or not seen or (bool(photo.records) and not _is_ahead_of_its_files(twin))
+        return has_same_record or (bool(record) and not _is_ahead_of_its_files(twin))
     held = {identity(keyword[-1]) for field in photo.fields for keyword in field.keywords}
-    has_all_words = held.issuperset(word.leaf for word in twin.keywords.owner)
-    return has_same_record and has_all_words and not _is_ahead_of_its_files(twin)
+    has_all_words = all(word.leaf in held for word in twin.keywords.owner if seen.holds(word.key))
+    return has_same_record and has_all_words and not (record and plan.lacks_a_correction(twin.keywords))
 
 
 def _size_and_time(stamp: str) -> str:
     """Of the photo itself, whose sidecars may not have moved with it."""
-    return without_change_times(stamp).partition(" ")[0]
+    return without_change_times(own_mark(stamp))
 
 
 def _distance(twin: Entry, photo: PhotoFile) -> tuple[bool, bool, list[bool]]:

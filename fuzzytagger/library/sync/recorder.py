@@ -2,12 +2,14 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
+from contextlib import closing
 from typing import NamedTuple
 
 from fuzzytagger.index.entry import Entry
 from fuzzytagger.index.journal import Action, Author, Journal, PhotoChange
+from fuzzytagger.keywords import plan
 from fuzzytagger.keywords.photo_words import PhotoWords
-from fuzzytagger.keywords.word import Source, Status, Word
+from fuzzytagger.keywords.word import Source, Status, Word, statuses
 
 _ACTIONS = {Status.OWNER: Action.ADD, Status.REJECTED: Action.REMOVE, Status.UNSURE: Action.DOUBT}
 
@@ -40,11 +42,16 @@ class Recorder:
 
     def save(self) -> None:
         """Call it with the index's lock held."""
-        for heading, changes in self._waiting.items():
-            if heading not in self._numbers:
-                action, word, reverts = heading
-                self._numbers[heading] = self._journal.begin(self._author, action, word, reverts=reverts)
-            self._journal.extend(self._numbers[heading], changes)
+        if not self._waiting:
+            return
+        with closing(self._journal):  # `tagger reindex` may replace its file while a daemon runs
+            if not self._heading and self._journal.newest() not in self._numbers.values():
+                self._numbers.clear()  # somebody else has made an entry since, so ours are finished
+            for heading, changes in self._waiting.items():
+                if heading not in self._numbers:
+                    action, word, reverts = heading
+                    self._numbers[heading] = self._journal.begin(self._author, action, word, reverts=reverts)
+                self._journal.extend(self._numbers[heading], changes)
         self._waiting.clear()
 
     def _note_request(
@@ -57,27 +64,37 @@ class Recorder:
             replaced = [word for word in before.decided if word not in after.words]
             new = [word for word in after.decided if word not in before.words]
             self._waiting[heading].append(change._replace(before=(*replaced, *lost), after=tuple(new)))
-        elif before.undone != after.undone and (before.predicted or after.predicted):
+        elif before.undone != after.undone and (
+            before.predicted or after.predicted or plan.holds_ours(before)
+        ):
             self._waiting[heading].append(change._replace(undone=after.undone))
 
     def _note_edits(self, change: PhotoChange, before: PhotoWords, after: PhotoWords) -> None:
         """A word that only moved in the tree, or came with a file, is no correction."""
         old, new = _by_leaf(before.decided), _by_leaf(after.decided)
         for leaf in sorted(old.keys() | new.keys()):
-            replaced = [word for word in old[leaf] if _standing(word) not in map(_standing, new[leaf])]
-            arrived = [word for word in new[leaf] if _standing(word) not in map(_standing, old[leaf])]
-            statuses = [[word.status for word in words] for words in (replaced, arrived)]
-            if statuses[0] != statuses[1] and not any(word.source in _NO_CORRECTION for word in arrived):
-                action = _ACTIONS[arrived[0].status] if arrived else Action.WITHDRAW
-                heading = Heading(action, (arrived or replaced)[0].text)
-                self._waiting[heading].append(change._replace(before=tuple(replaced), after=tuple(arrived)))
+            replaced = [word for word in old[leaf] if not statuses([word]) & statuses(new[leaf])]
+            arrived = [word for word in new[leaf] if not statuses([word]) & statuses(old[leaf])]
+            has_moved = [word.status for word in replaced] == [word.status for word in arrived]
+            if (
+                has_moved
+                or any(word.source is Source.FILE for word in arrived)
+                or self._has_it(change.id, arrived)
+            ):
+                continue
+            action = _ACTIONS[arrived[0].status] if arrived else Action.WITHDRAW
+            heading = Heading(action, (arrived or replaced)[0].text)
+            self._waiting[heading].append(change._replace(before=tuple(replaced), after=tuple(arrived)))
 
-
-_NO_CORRECTION = (Source.FILE, Source.DIGEST)
-
-
-def _standing(word: Word) -> tuple[str, Status]:
-    return word.key, word.status
+    def _has_it(self, id: int, arrived: list[Word]) -> bool:
+        """A kill between the journal and the index leaves a correction to be found again in the file."""
+        with closing(self._journal):
+            last = (
+                self._journal.last_change(id)
+                if any(word.source is not Source.PROGRAM for word in arrived)
+                else None
+            )
+        return last is not None and statuses(last.after) == statuses(arrived)
 
 
 def _by_leaf(words: Iterable[Word]) -> defaultdict[str, list[Word]]:

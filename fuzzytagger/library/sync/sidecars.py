@@ -1,18 +1,22 @@
 """Whose sidecar is it? Programs go by its name, but photos are renamed, swapped and moved without theirs."""
 
+import logging
 import os
-from collections.abc import Iterator
 from contextlib import suppress
+from itertools import chain
 from pathlib import Path
 
 from fuzzytagger.errors import PhotoError
 from fuzzytagger.index.entry import Entry
 from fuzzytagger.index.index import Index
 from fuzzytagger.keywords.contents import FILE, SHORT_SIDECAR
+from fuzzytagger.keywords.photo_words import Mode
 from fuzzytagger.keywords.reconcile import without_places
 from fuzzytagger.library.sync.following import Continuation
 from fuzzytagger.metadata.names import RAW_SUFFIXES, mark, outranks, possible_sidecars, without_change_times
 from fuzzytagger.metadata.photo import PhotoFile, is_only_ours, locate
+
+log = logging.getLogger(__name__)
 
 
 def of_other_photos(index: Index, photo: PhotoFile, found: Continuation) -> set[str]:
@@ -38,21 +42,37 @@ def remove_left_behind(entry: Entry) -> Entry:
     return entry
 
 
-def make_way(index: Index, photo: PhotoFile) -> bool:
-    """Remove other photos' sidecars from this one's names, where we can write them again from the index.
+def make_way(index: Index, photo: PhotoFile, found: Continuation) -> bool:
+    """Move other photos' sidecars off this one's names, if only we wrote them. Returns whether one went.
 
-    Returns whether any went.
+    One with a word of the owner's is kept under another name, until its photo turns up and has a new one.
     """
-    removed = False
     for place, path in locate(photo.path).items():
-        if place in photo.ignored:
-            found = without_change_times(photo.marks[place])
-            for owner in _owners(index, path, found):
-                if _remove_if_ours(path, found):
-                    places = () if str(path) in owner.left_sidecars else [place]
-                    index.put(owner._replace(keywords=without_places(owner.keywords, places)))
-                    removed = True
-    return removed
+        expected = without_change_times(photo.marks[place])
+        owner = _owner_of(index, path, expected) if place in photo.ignored else None
+        if not owner or owner.keywords.mode is Mode.FOREIGN:
+            continue
+        aside = (
+            path.with_name(f"{photo.path.stem[:100]}.{owner.fingerprint[:8]}.xmp")
+            if owner.keywords.owner
+            else None
+        )
+        if not _remove_if_ours(path, expected, aside):
+            continue
+        left = {other: each for other, each in owner.left_sidecars.items() if other != str(path)}
+        words = (
+            owner.keywords if str(path) in owner.left_sidecars else without_places(owner.keywords, [place])
+        )
+        index.put(
+            owner._replace(keywords=words, left_sidecars=left | ({str(aside): expected} if aside else {}))
+        )
+        if aside and not found.entry.fingerprint:
+            text = (
+                "%s: its pixels are not those of the photo that had this name, whose keywords are kept in %s"
+            )
+            log.warning(text, photo.path, aside.name)
+        return True
+    return False
 
 
 def _is_of_another_photo(index: Index, photo: PhotoFile, place: str, found: Continuation) -> bool:
@@ -82,12 +102,11 @@ def _is_of_a_raw(index: Index, photo: PhotoFile) -> bool:
     )
 
 
-def _owners(index: Index, sidecar: Path, found: str) -> Iterator[Entry]:
-    """The entries that know a sidecar just as it is."""
-    for entry in index.find.with_stem(sidecar.parent, sidecar.stem):
-        if found in _marks(entry):
-            yield entry
-    yield from (e for e in index.find.with_left_sidecars() if e.left_sidecars.get(str(sidecar)) == found)
+def _owner_of(index: Index, sidecar: Path, found: str) -> Entry | None:
+    """The entry that knows a sidecar just as it is."""
+    beside = (entry for entry in index.find.with_stem(sidecar.parent, sidecar.stem) if found in _marks(entry))
+    moved = (e for e in index.find.with_left_sidecar(str(sidecar)) if e.left_sidecars[str(sidecar)] == found)
+    return next(chain(beside, moved), None)
 
 
 def _marks(entry: Entry) -> list[str]:
@@ -112,9 +131,13 @@ def _mark_at(path: Path) -> str:
         return ""
 
 
-def _remove_if_ours(path: Path, expected: str) -> bool:
+def _remove_if_ours(path: Path, expected: str, aside: Path | None = None) -> bool:
+    """Delete a sidecar that only we have written and that is as we know it, or rename it to `aside`."""
     with suppress(PhotoError, OSError):  # then it stays, as any other program's does
-        if is_only_ours(path) and _mark_at(path) == expected:
-            path.unlink()
+        if is_only_ours(path) and _mark_at(path) == expected and not (aside and os.path.lexists(aside)):
+            if aside:
+                path.rename(aside)
+            else:
+                path.unlink()
             return True
     return False

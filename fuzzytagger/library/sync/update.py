@@ -12,20 +12,20 @@ from fuzzytagger.keywords.contents import FILE
 from fuzzytagger.keywords.photo_words import PhotoWords
 from fuzzytagger.keywords.reconcile import first_sight, reconcile, without_places
 from fuzzytagger.keywords.word import Status
-from fuzzytagger.library.gate import Access, Gate
+from fuzzytagger.library.gate import Gate
 from fuzzytagger.library.photo import Photo
 from fuzzytagger.library.plugins.registry import Plugins
 from fuzzytagger.library.predictor import Degrees, Predictor
 from fuzzytagger.library.report import Outcome
 from fuzzytagger.library.sync import sidecars
-from fuzzytagger.library.sync.following import Continuation, Follower, inodes_of
+from fuzzytagger.library.sync.following import Continuation, Follower, Pixels, inodes_of
 from fuzzytagger.library.sync.job import Job
 from fuzzytagger.library.sync.presence import Presence
 from fuzzytagger.library.sync.recorder import Recorder
 from fuzzytagger.library.sync.request import Request
 from fuzzytagger.library.sync.writing import write_out
 from fuzzytagger.metadata.draft import TIME_STEP
-from fuzzytagger.metadata.names import modified_ns, without_change_times
+from fuzzytagger.metadata.names import modified_ns, own_mark, without_change_times
 from fuzzytagger.metadata.photo import PhotoFile, locate, read
 from fuzzytagger.metadata.write import Overtaken
 from fuzzytagger.settings import Settings
@@ -57,7 +57,7 @@ class Updater:
     def _present(self, job: Job, photo: PhotoFile, degrees: Degrees | None) -> Outcome | None:
         request = self.request
         sketch = job.regions.sketch if job.regions else b""
-        found = Follower(self.index, self.presence, self.predictor).follow(photo, job.key, sketch)
+        found = Follower(self.index, self.presence, self.predictor).follow(photo, Pixels(job.key, sketch))
         photo, old = self._without_other_photos_sidecars(photo, found), found.entry
         entry = as_read = self._as_read(photo, found)
         if request.change:
@@ -66,10 +66,10 @@ class Updater:
             (entry,) = self.predictor.predict([entry], degrees)
         if not request.dry_run:
             if self.gate.allows(entry, request.access, request.roots):
-                if photo.ignored and sidecars.make_way(self.index, photo):
+                if photo.ignored and sidecars.make_way(self.index, photo, found):
                     return None
                 entry = write_out(entry, photo, self.library, self.settings)
-            if not (entry.pending or self.gate.is_closed or request.access is Access.READ_ONLY):
+            if entry.left_sidecars and self.gate.allows_tidying(entry, request.access):
                 entry = sidecars.remove_left_behind(entry)
             entry = self._save(entry, found, as_read.keywords)
         return Outcome(
@@ -181,7 +181,7 @@ def _shown(words: PhotoWords) -> set[tuple[str, Status]]:
 
 def _time_shift(old: Entry, photo: PhotoFile) -> int:
     """Another program's save sets a time of its own. A write of ours that we missed moved it a step."""
-    if without_change_times(old.stamp).split()[:1] == [without_change_times(photo.marks[FILE])]:
+    if without_change_times(own_mark(old.stamp)) == without_change_times(photo.marks[FILE]):
         return old.time_shift
     record = photo.records.get(FILE)
     return TIME_STEP if record and not record.is_same_as(old.keywords.place(FILE).record) else 0

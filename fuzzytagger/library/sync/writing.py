@@ -21,7 +21,8 @@ def write_out(entry: Entry, photo: PhotoFile, library: str, settings: Settings) 
     if settings.write == "none":
         edit = replace(edit, add=())
     mode = "sidecar" if settings.write == "sidecar" else "file"
-    time_shift = -entry.time_shift if entry.keywords.mode is Mode.UNDONE else TIME_STEP
+    is_undoing = entry.keywords.mode is Mode.UNDONE and plan.holds_ours(entry.keywords)
+    time_shift = -entry.time_shift if is_undoing else TIME_STEP
     error = ""
     try:
         after = write(photo, edit, mode=mode, sidecar=settings.sidecar, time_shift=time_shift)
