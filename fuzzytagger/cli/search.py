@@ -74,7 +74,7 @@ def search(
         link(found.paths(), link_to)
         say(f"{link_to} has links to {counted(len(found), 'photo')}.")
     if not found and not found.hints and not count:
-        say("No photo matches." if library.summary().photos else "No photo is tagged yet: see `tagger tag`.")
+        say("No photo matches." if library.has_photos() else "No photo is tagged yet: see `tagger tag`.")
     raise typer.Exit(0 if found else 1)
 
 

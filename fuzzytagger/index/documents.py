@@ -42,11 +42,6 @@ def to_entry(id: int, document: Mapping[str, Any]) -> Entry:
     return Entry(id=id, **values)
 
 
-def words_only(document: Document) -> Document:
-    """Without the replicas, which take most of the time to read."""
-    return document | {"keywords": {"words": document.get("keywords", {}).get("words", ())}}
-
-
 def from_word(word: Word) -> list[Any]:
     """A list in the order of `Word`'s fields, since a library holds millions of them."""
     values: list[Any] = list(word)

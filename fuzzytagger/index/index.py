@@ -6,18 +6,21 @@ import functools
 import logging
 import os
 import sqlite3
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from fuzzytagger.index import cache
-from fuzzytagger.index.entry import Entry
-from fuzzytagger.index.lookup import Lookup
-from fuzzytagger.keywords.lexicon import Lexicon
+from fuzzytagger.index import schema
+from fuzzytagger.index.cache import Cache
 
 if TYPE_CHECKING:
     from filelock import BaseFileLock
+
+    from fuzzytagger.index.documents import Document
+    from fuzzytagger.index.entry import Entry
+    from fuzzytagger.index.lookup import Lookup
+    from fuzzytagger.keywords.lexicon import Lexicon
 
 log = logging.getLogger(__name__)
 
@@ -33,10 +36,9 @@ class Index:
     def __init__(self, folder: Path, lexicon: Callable[[], Lexicon]) -> None:
         self._lexicon = lexicon
         self.folder = folder
-        self.cache = cache.Cache(folder / "cache.sqlite")
-        self.find = Lookup(self.cache)
+        self.cache = Cache(folder / "cache.sqlite")
         self._pages = folder / "pages"
-        self._changes: dict[int, dict[int, Entry | None]] = {}
+        self._changes: dict[int, dict[int, Document | None]] = {}
         self._pages.mkdir(parents=True, exist_ok=True)
         if not self._cache_is_usable() or self._stale_pages():
             with self._lock:
@@ -44,13 +46,23 @@ class Index:
                     self._new_cache()
                 self._catch_up()
 
+    @functools.cached_property
+    def find(self) -> Lookup:
+        from fuzzytagger.index.lookup import Lookup
+
+        return Lookup(self.cache)
+
     def get(self, path: str | os.PathLike[str]) -> Entry | None:
         """The photo at this path or, failing that, the last one that was."""
         condition = "folder = ? AND name = ? ORDER BY state = 'deleted', id DESC LIMIT 1"
-        return next(self.cache.select(condition, *cache.split(path)), None)
+        return next(self.cache.select(condition, *schema.split(path)), None)
 
     def by_ids(self, ids: Iterable[int]) -> list[Entry]:
         return [entry for id in ids for entry in self.cache.select("id = ?", id)]
+
+    def to_show(self, ids: Sequence[int]) -> list[tuple[Entry, bool]]:
+        """Entries without their replicas, each with whether it is pending. They must not be stored again."""
+        return self.cache.to_show(ids)
 
     def pages_of(self, ids: Iterable[int], pages: int = 1) -> Iterator[list[int]]:
         """Ids in batches of whole pages, which are the cheapest to update."""
@@ -73,15 +85,19 @@ class Index:
                 self._changes = {}
 
     def put(self, entry: Entry) -> Entry:
+        from fuzzytagger.index import documents, rows
+
         if not entry.id:
             (last,) = self.cache.sql.execute("SELECT coalesce(max(id), 0) FROM photos").fetchone()
             entry = entry._replace(id=last + 1)
-        if self.cache.put(entry):
-            self._changes.setdefault(entry.id // PAGE_SIZE, {})[entry.id] = entry
+        if rows.put(self.cache.sql, entry, document := documents.from_entry(entry)):
+            self._changes.setdefault(entry.id // PAGE_SIZE, {})[entry.id] = document
         return entry
 
     def drop(self, id: int) -> None:
-        self.cache.drop(id)
+        from fuzzytagger.index import rows
+
+        rows.drop(self.cache.sql, id)
         self._changes.setdefault(id // PAGE_SIZE, {})[id] = None
 
     def reconnect(self) -> None:
@@ -108,7 +124,7 @@ class Index:
 
     def _cache_is_usable(self) -> bool:
         try:
-            return self.cache.format == cache.FORMAT
+            return self.cache.format == schema.FORMAT
         except sqlite3.OperationalError:
             raise  # a full disk or a missing permission, which deleting would not mend
         except sqlite3.DatabaseError:
@@ -116,7 +132,7 @@ class Index:
 
     def _new_cache(self) -> None:
         self.cache.delete()
-        self.cache.create(cache.SCHEMA, cache.FORMAT)
+        self.cache.create(schema.SCHEMA, schema.FORMAT)
 
     def _stale_pages(self) -> list[int]:
         with os.scandir(self._pages) as files:
@@ -151,7 +167,7 @@ class Index:
 
     def _catch_up(self) -> None:
         """Copy into the cache each page that it has not seen."""
-        from fuzzytagger.index import pages
+        from fuzzytagger.index import documents, pages, rows
 
         stale, lexicon = self._stale_pages(), functools.cache(self._lexicon)
         if len(stale) > 100:
@@ -165,9 +181,9 @@ class Index:
                 except pages.DamagedPage:
                     entries = self._mend(number)
                 for gone in {entry.id for entry in self._cached(number)} - {entry.id for entry in entries}:
-                    self.cache.drop(gone)
+                    rows.drop(self.cache.sql, gone)
                 for entry in entries:
-                    self.cache.put(entry)
+                    rows.put(self.cache.sql, entry, documents.from_entry(entry))
                 self._note_saved(number)
             self.cache.sql.execute("UPDATE generation SET token = ?", (self._generation(),))
 
@@ -179,7 +195,7 @@ class Index:
         if page.exists():
             entries = entries or pages.salvage(page, self._lexicon)
             fate = f"is damaged, and was set aside as {pages.set_aside(page, self.folder / 'damaged')}"
-        pages.update(page, {entry.id: entry for entry in entries})
+        pages.save(page, entries)
         log.warning(
             "%s %s. %d of its photos were recovered; `tagger reindex` finds any others",
             page,

@@ -1,17 +1,21 @@
 """The questions that the library asks of the search cache, other than the owner's queries."""
 
+from __future__ import annotations
+
 import json
 import os
 from collections import Counter
 from collections.abc import Collection, Iterator
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
-from fuzzytagger.index import cache
-from fuzzytagger.index.cache import FINDABLE, OWNER_DEGREE, UNWRITTEN, Cache, Work
-from fuzzytagger.index.entry import Entry, State
-from fuzzytagger.keywords.photo_words import Mode
+from fuzzytagger.index import schema
+from fuzzytagger.index.cache import Cache
+from fuzzytagger.index.schema import FINDABLE, OWNER_DEGREE, UNWRITTEN, Work
 from fuzzytagger.keywords.spelling import fold
+
+if TYPE_CHECKING:
+    from fuzzytagger.index.entry import Entry, State
 
 # These bound the search for the photo that a file was exported from.
 RECENT_PHOTOS = 1000
@@ -58,7 +62,7 @@ class Lookup:
         """The entries in a folder whose names are a stem and any suffix, deleted ones too."""
         start = os.fsencode(stem)
         condition = "folder = ? AND name >= ? AND name < ?"
-        return list(self._cache.select(condition, cache.folder_bytes(folder), start, start + b"/"))
+        return list(self._cache.select(condition, schema.folder_bytes(folder), start, start + b"/"))
 
     def with_left_sidecar(self, path: str) -> Iterator[Entry]:
         """The moved photos whose sidecar is still at a path."""
@@ -100,9 +104,12 @@ class Lookup:
 
     def at_or_below(self, path: Path) -> list[int]:
         """Deleted photos too."""
-        return self._ids(f"folder = ? AND name = ? OR {_BELOW}", *cache.split(path), *cache.below(path))
+        return self._ids(f"folder = ? AND name = ? OR {_BELOW}", *schema.split(path), *schema.below(path))
 
     # Yes or no.
+
+    def has_photos(self) -> bool:
+        return self._any(FINDABLE)
 
     def has_labels(self) -> bool:
         return self._any("labelled")
@@ -114,7 +121,7 @@ class Lookup:
         return self._any(f"{FINDABLE} AND model != ?", model)
 
     def has_photos_below(self, folder: Path) -> bool:
-        return self._any(f"{_BELOW} AND state != 'deleted'", *cache.below(folder))
+        return self._any(f"{_BELOW} AND state != 'deleted'", *schema.below(folder))
 
     def is_public(self, word: str) -> bool:
         """Whether the owner has this keyword anywhere but in sidecars and catalogues."""
@@ -125,13 +132,13 @@ class Lookup:
 
     def known_at(self, path: str) -> KnownPhoto | None:
         return next(
-            (known for _, known in self._known(f"{_IN_FOLDER} AND name = ?", *cache.split(path))), None
+            (known for _, known in self._known(f"{_IN_FOLDER} AND name = ?", *schema.split(path))), None
         )
 
     def known_in(self, folder: str) -> dict[str, KnownPhoto]:
         """By name."""
         query = f"SELECT name, {_COLUMNS} FROM photos WHERE {_IN_FOLDER}"
-        rows = self._cache.sql.execute(query, (cache.folder_bytes(folder),))
+        rows = self._cache.sql.execute(query, (schema.folder_bytes(folder),))
         return {os.fsdecode(name): KnownPhoto(*row) for name, *row in rows}
 
     def stamps_in(self, folder: str) -> dict[str, str]:
@@ -141,14 +148,14 @@ class Lookup:
         """
         pair = "name || '/' || CASE state WHEN 'present' THEN stamp ELSE '' END"
         query = f"SELECT CAST(group_concat({pair}, '/') AS BLOB) FROM photos WHERE {_IN_FOLDER}"
-        (joined,) = self._cache.sql.execute(query, (cache.folder_bytes(folder),)).fetchone()
+        (joined,) = self._cache.sql.execute(query, (schema.folder_bytes(folder),)).fetchone()
         parts = iter(os.fsdecode(joined).split("/") if joined else ())
         return dict(zip(parts, parts, strict=True))
 
     def folders_below(self, folder: Path) -> list[str]:
         """Each folder that has entries, without a separator at its end."""
         rows = self._cache.sql.execute(
-            f"SELECT DISTINCT folder FROM photos WHERE {_BELOW}", cache.below(folder)
+            f"SELECT DISTINCT folder FROM photos WHERE {_BELOW}", schema.below(folder)
         )
         return [os.path.dirname(os.fsdecode(found)) for (found,) in rows]
 
@@ -171,6 +178,8 @@ class Lookup:
     # Others.
 
     def counts(self) -> Counts:
+        from fuzzytagger.keywords.photo_words import Mode
+
         sums = "count(*), total(state = 'offline'), total(work IN (?, ?)), total(mode = ?), total(unsure)"
         query = f"SELECT {sums} FROM photos WHERE {FINDABLE}"
         row = self._cache.sql.execute(query, (Work.PENDING, Work.CORRECTED, Mode.FOREIGN)).fetchone()

@@ -103,8 +103,7 @@ class _OldEntry:
 
     def _predicted(self) -> Iterator[Word]:
         for name, degree in self._document.get("predicted", {}).items():
-            path = tuple(map(self._lexicon.label, self._lexicon.lineage(name)))
-            yield Word(path, Status.PREDICTED, Source.MODEL, name, degree)
+            yield Word(self._lexicon.path(name), Status.PREDICTED, Source.MODEL, name, degree)
 
     def _place(self, name: str) -> SeenPlace:
         prefix = f"{name}/"

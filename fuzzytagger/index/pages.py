@@ -4,7 +4,7 @@ import json
 import os
 import re
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -58,18 +58,20 @@ def read(page: Path, lexicon: Callable[[], Lexicon]) -> list[Entry]:
     except _MALFORMED as error:
         raise DamagedPage from error
     if any(map(migration.is_old, stored)):
-        update(page, {entry.id: entry for entry in entries})
+        save(page, entries)
     return entries
 
 
-def update(page: Path, changes: Mapping[int, Entry | None]) -> None:
-    """Store and drop (None) entries by their ids, in one replacement of the page."""
+def save(page: Path, entries: Iterable[Entry]) -> None:
+    update(page, {entry.id: documents.from_entry(entry) for entry in entries})
+
+
+def update(page: Path, changes: Mapping[int, documents.Document | None]) -> None:
+    """Store and drop (None) documents by their ids, in one replacement of the page."""
     database = TinyDB(page, storage=CachingMiddleware(AtomicStorage))  # type: ignore[no-untyped-call]
     photos = database.table("photos")
     photos.remove(doc_ids=[document.doc_id for document in photos if document.doc_id in changes])
-    photos.insert_multiple(
-        Document(documents.from_entry(entry), id) for id, entry in changes.items() if entry
-    )
+    photos.insert_multiple(Document(document, id) for id, document in changes.items() if document)
     database.close()  # which saves. After a Ctrl+C, `with` would save the removals without the insertions
 
 

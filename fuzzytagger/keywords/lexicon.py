@@ -15,8 +15,8 @@ class Lexicon(Protocol):
 
     def label(self, name: str) -> str: ...
 
-    def lineage(self, name: str) -> tuple[str, ...]:
-        """The names of the word's parents from the top down, and then its own."""
+    def path(self, name: str) -> tuple[str, ...]:
+        """The labels of the word's parents from the top down, and then its own."""
 
 
 def name_of(text: str, lexicon: Lexicon) -> str:

@@ -81,7 +81,7 @@ def _exported(save: Save, field: str, original: PhotoWords | None) -> set[str]:
     # It may have been exported before a later correction or undo took some of our words from the original.
     earlier = held - {word.leaf for word in original.owner}
     is_earlier_export = (
-        field == XP and needed == 1 and len(earlier) > 1 and earlier <= ever_predicted(original)
+        field == XP and needed == 1 and len(held) > 1 and earlier <= ever_predicted(original)
     )
     return earlier if is_earlier_export else set()
 

@@ -33,7 +33,7 @@ class Browsing:
     def photos(self, ids: Iterable[int]) -> list[Photo]:
         """Those of them that are still in the library."""
         vocabulary = self.models.vocabulary
-        return [Photo.of(entry, vocabulary) for entry in self._entries(ids)]
+        return [Photo.of(entry, vocabulary, pending) for entry, pending in self._entries(ids)]
 
     def ids_of(self, paths: Iterable[str]) -> list[int]:
         return [entry.id for entry in map(self.index.get, paths) if entry]
@@ -48,7 +48,7 @@ class Browsing:
 
     def picture(self, id: int, key: str, *, large: bool) -> bytes | None:
         """A JPEG with none of the photo's metadata, or None if its pixels are no longer those of `key`."""
-        entry = next((entry for entry in self._entries([id]) if entry.key == key), None)
+        entry = next((entry for entry, _ in self._entries([id]) if entry.key == key), None)
         return entry and (self.pictures.large(entry) if large else self.pictures.thumbnail(entry))
 
     def names(self, words: Iterable[str]) -> dict[str, str]:
@@ -80,6 +80,8 @@ class Browsing:
     def query_for(word: str) -> str:
         return word if word.isalnum() and word.lower() not in OPERATORS else quote(word)
 
-    def _entries(self, ids: Iterable[int]) -> list[Entry]:
-        entries = self.index.by_ids(id for id in ids if 0 < id < 2**63)
-        return [entry for entry in entries if entry.state != "deleted" and entry.fingerprint]
+    def _entries(self, ids: Iterable[int]) -> list[tuple[Entry, bool]]:
+        found = self.index.to_show([id for id in ids if 0 < id < 2**63])
+        return [
+            (entry, pending) for entry, pending in found if entry.state != "deleted" and entry.fingerprint
+        ]

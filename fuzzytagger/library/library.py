@@ -16,7 +16,6 @@ from typing import TYPE_CHECKING, Self
 from fuzzytagger.errors import PhotoError, TaggerError
 from fuzzytagger.index.index import Index
 from fuzzytagger.library.models import Models
-from fuzzytagger.library.photo import Photo
 from fuzzytagger.places import Places, expand_home
 from fuzzytagger.settings import Settings
 
@@ -29,6 +28,7 @@ if TYPE_CHECKING:
     from fuzzytagger.library.learn.rescore import Rescored
     from fuzzytagger.library.learn.retrain import Lesson, Training
     from fuzzytagger.library.parts import Parts
+    from fuzzytagger.library.photo import Photo
     from fuzzytagger.library.predictor import Predictor
     from fuzzytagger.library.report import Each, Outcome, Report
     from fuzzytagger.library.search.finder import Finder, Results
@@ -115,8 +115,13 @@ class Library:
         """Every keyword, which is much quicker than counting their photos."""
         return self._finder().words()
 
+    def has_photos(self) -> bool:
+        return self.index.find.has_photos()
+
     def photo(self, path: AnyPath) -> Photo:
         """A photo's keywords, as the index has them."""
+        from fuzzytagger.library.photo import Photo
+
         return Photo.of(self.entry(path), self.vocabulary)
 
     def explain(self, path: AnyPath, word: str | None = None) -> Explanation:

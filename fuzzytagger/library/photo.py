@@ -35,11 +35,12 @@ class Photo:
     error: str = field(default="", compare=False)  # why it could not be written
 
     @classmethod
-    def of(cls, entry: Entry, lexicon: Lexicon) -> Photo:
+    def of(cls, entry: Entry, lexicon: Lexicon, pending: bool | None = None) -> Photo:
+        """`pending` must be given for an entry that was read without its replicas."""
         words = entry.keywords
         keywords = [PhotoKeyword(word.text, "owner", 1.0, word.path) for word in words.owner]
         for word in words.predicted:
-            path = tuple(map(lexicon.label, lexicon.lineage(word.name)))
+            path = lexicon.path(word.name)
             keywords.append(PhotoKeyword(path[-1], "predicted", word.degree, path))
         rejected = sorted(
             {word.name or word.text for word in words.rejected if word.source is not Source.DIGEST}
@@ -50,7 +51,7 @@ class Photo:
             tuple(map(lexicon.label, rejected)),
             entry.taken,
             entry.state == "offline",
-            entry.pending,
+            entry.pending if pending is None else pending,
             tuple(dict.fromkeys(word.text for word in words.unsure)),
             entry.id,
             entry.key,

@@ -15,7 +15,7 @@ from fuzzytagger.index.index import Index
 from fuzzytagger.index.vectors import Vectors
 from fuzzytagger.keywords import changes
 from fuzzytagger.keywords.lexicon import name_of
-from fuzzytagger.keywords.paths import Keyword, digest
+from fuzzytagger.keywords.paths import digest
 from fuzzytagger.keywords.photo_words import Mode, PhotoWords
 from fuzzytagger.keywords.spelling import identity
 from fuzzytagger.keywords.word import Source, Status, Word
@@ -108,7 +108,14 @@ class Predictor:
         ranked = [] if words.undone else sorted(degrees.items(), key=lambda item: (-item[1], item[0]))
         given = [(spellings.get(name, name), degree) for name, degree in ranked if name not in taken]
         predictions = [
-            Word(self._path(word), Status.PREDICTED, Source.MODEL, word, round(degree, 3), is_private(word))
+            Word(
+                vocabulary.path(word),
+                Status.PREDICTED,
+                Source.MODEL,
+                word,
+                round(degree, 3),
+                is_private(word),
+            )
             for word, degree in given
         ]
         return entry._replace(keywords=changes.predict(words, predictions), model=self.version)
@@ -137,10 +144,6 @@ class Predictor:
     def columns(self) -> dict[str, int]:
         """The column of each word's degrees, by its name."""
         return {name: column for column, name in enumerate(self._names)}
-
-    @cached_property
-    def _path(self) -> Callable[[str], Keyword]:
-        return cache(lambda name: tuple(map(self.vocabulary.label, self.vocabulary.lineage(name))))
 
     @cached_property
     def _names(self) -> list[str]:

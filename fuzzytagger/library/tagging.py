@@ -6,9 +6,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from fuzzytagger.index.cache import Work
 from fuzzytagger.index.entry import Entry
 from fuzzytagger.index.journal import Action, Author
+from fuzzytagger.index.schema import Work
 from fuzzytagger.keywords import changes, plan
 from fuzzytagger.keywords.photo_words import Mode
 from fuzzytagger.library.gate import Access
@@ -131,8 +131,8 @@ class Tagging:
         if is_behind or known.mode != Mode.TAGGED or known.model != predictor.version:
             return False
         if in_full:
-            (entry,) = index.by_ids([known.id])
-            photo = Photo.of(entry._replace(state="present"), predictor.vocabulary)
+            ((entry, pending),) = index.to_show([known.id])
+            photo = Photo.of(entry._replace(state="present"), predictor.vocabulary, pending)
             tally.add(Outcome(Path(entry.path), photo))
         else:
             tally.report.photos += 1

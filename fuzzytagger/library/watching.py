@@ -10,9 +10,9 @@ from enum import Enum, auto
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from fuzzytagger.index.cache import Work
 from fuzzytagger.index.index import Index
 from fuzzytagger.index.lookup import KnownPhoto
+from fuzzytagger.index.schema import Work
 from fuzzytagger.keywords import plan
 from fuzzytagger.keywords.photo_words import Mode
 from fuzzytagger.library import gate

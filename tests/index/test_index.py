@@ -75,14 +75,14 @@ def test_a_failed_write_leaves_nothing(tmp_path):
 
 def test_an_interrupted_update_leaves_the_page_as_it_was(tmp_path, monkeypatch):
     page = tmp_path / "page.json"
-    pages.update(page, {1: Entry("/p/a.jpg", keywords=words(rejected=["dog"]))})
+    pages.save(page, [Entry("/p/a.jpg", 1, keywords=words(rejected=["dog"]))])
 
-    def interrupt(_):
+    def interrupt(*_):
         raise KeyboardInterrupt
 
-    monkeypatch.setattr(documents, "from_entry", interrupt)
+    monkeypatch.setattr(pages, "Document", interrupt)
     with pytest.raises(KeyboardInterrupt):
-        pages.update(page, {1: Entry("/p/a.jpg")})
+        pages.update(page, {1: {"path": "/p/a.jpg"}})
     assert pages.read(page, Vocabulary.load) == [Entry("/p/a.jpg", id=1, keywords=words(rejected=["dog"]))]
 
 

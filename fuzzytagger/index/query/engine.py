@@ -4,8 +4,9 @@ import json
 import os
 from collections.abc import Callable, Collection, Iterable, Iterator
 
-from fuzzytagger.index.cache import FINDABLE, UNSURE_DEGREE, UNWRITTEN, Cache
+from fuzzytagger.index.cache import Cache
 from fuzzytagger.index.query.tree import And, In, Is, Not, Or, Phrase, Query, Rejected, Taken, Word
+from fuzzytagger.index.schema import FINDABLE, UNSURE_DEGREE, UNWRITTEN
 from fuzzytagger.keywords.paths import digest
 from fuzzytagger.keywords.spelling import fold, identity
 

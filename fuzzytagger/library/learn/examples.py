@@ -11,7 +11,6 @@ from fuzzytagger.index.entry import Entry
 from fuzzytagger.index.index import Index
 from fuzzytagger.index.vectors import Vectors
 from fuzzytagger.keywords.paths import digest
-from fuzzytagger.keywords.photo_words import PhotoWords
 from fuzzytagger.keywords.spelling import identity
 from fuzzytagger.keywords.word import Source
 from fuzzytagger.model.interface import Examples
@@ -37,11 +36,7 @@ class Teaching:
 
     def __init__(self, index: Index, vocabulary: Vocabulary) -> None:
         self._index = index
-        # Without their replicas, which would take most of the memory.
-        labelled = (
-            e._replace(keywords=PhotoWords(e.keywords.words)) for e in self._entries(index.find.labelled())
-        )
-        entries = sorted(labelled, key=lambda entry: (entry.key, entry.path))
+        entries = sorted(self._entries(index.find.labelled()), key=lambda entry: (entry.key, entry.path))
         spellings: dict[str, Counter[str]] = defaultdict(Counter)
         for entry in entries:
             for text in {word.text: None for word in entry.keywords.owner}:
@@ -110,8 +105,8 @@ class Teaching:
             days=[labels.entry.taken[:10] for labels in photos],
             folders=[os.path.dirname(labels.entry.path) for labels in photos],
             keys=keys,
-            library_size=self._index.find.counts().photos,
+            library_size=len(self._index.find.findable()),
         )
 
     def _entries(self, ids: Iterable[int]) -> Iterator[Entry]:
-        return (entry for id in ids for entry in self._index.by_ids([id]))
+        return (entry for id in ids for entry, _ in self._index.to_show([id]))

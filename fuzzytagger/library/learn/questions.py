@@ -33,7 +33,7 @@ def questions(index: Index, predictor: Predictor, word: str, count: int) -> list
 def _decided(index: Index, predictor: Predictor, name: str) -> dict[str, bool]:
     """The keys of the photos that the owner gave the word (true) or took it from."""
     vocabulary, decided = predictor.vocabulary, {}
-    for entry in index.by_ids(index.find.labelled()):
+    for entry, _ in index.to_show(index.find.labelled()):
         if any(word.meaning(vocabulary) == name for word in entry.keywords.owner):
             decided[entry.key] = True
         elif not predictor.rejected_names(entry).isdisjoint(vocabulary.lineage(name)):

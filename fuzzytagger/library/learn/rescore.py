@@ -37,7 +37,7 @@ def rescore(sync: Sync, trial: KeywordModel | None = None) -> Rescored:
     behind, caught_up, damaged = dict[str, str](), list[str](), list[str]()
     for ids in index.pages_of(index.find.outdated(predictor.version), pages=2):
         # A photo whose vectors other features made is left for the next sync, which decodes it.
-        entries = [entry for entry in index.by_ids(ids) if entry.key in predictor.vectors]
+        entries = [entry for entry, _ in index.to_show(ids) if entry.key in predictor.vectors]
         pairs = _rescore_page(sync, predictor, entries, save=not trial)
         done = {old.id for old, _ in pairs}
         damaged += [entry.path for entry in entries if entry.id not in done]

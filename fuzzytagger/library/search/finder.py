@@ -5,21 +5,25 @@ from __future__ import annotations
 import os
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
-from typing import overload
+from typing import TYPE_CHECKING, overload
 
 from fuzzytagger.index.index import Index
 from fuzzytagger.index.query.engine import Engine
 from fuzzytagger.index.query.parse import parse, quote
 from fuzzytagger.index.query.tree import And, In, Not, Or, Query, Word
 from fuzzytagger.keywords.spelling import fold
-from fuzzytagger.library.photo import Photo
 from fuzzytagger.model.vocabulary.vocabulary import Vocabulary
+
+if TYPE_CHECKING:
+    from fuzzytagger.library.photo import Photo
+
+READ_AT_ONCE = 64
 
 # Given the ids of photos and their vectors' keys, it returns the ids in another order.
 Ranking = Callable[[list[int], list[str]], list[int]]
 
 
-class Results(Sequence[Photo]):
+class Results(Sequence["Photo"]):
     """The photos found, best first. Each is read from the index only when it is asked for."""
 
     def __init__(
@@ -38,12 +42,14 @@ class Results(Sequence[Photo]):
     @overload
     def __getitem__(self, at: slice) -> list[Photo]: ...
     def __getitem__(self, at: int | slice) -> Photo | list[Photo]:
-        entries = self._index.by_ids(self.ids[at] if isinstance(at, slice) else [self.ids[at]])
-        photos = [Photo.of(entry, self._vocabulary) for entry in entries]
+        from fuzzytagger.library.photo import Photo
+
+        entries = self._index.to_show(self.ids[at] if isinstance(at, slice) else [self.ids[at]])
+        photos = [Photo.of(entry, self._vocabulary, pending) for entry, pending in entries]
         return photos if isinstance(at, slice) else photos[0]
 
     def __iter__(self) -> Iterator[Photo]:
-        return (photo for at in range(len(self)) for photo in self[at : at + 1])
+        return (photo for at in range(0, len(self), READ_AT_ONCE) for photo in self[at : at + READ_AT_ONCE])
 
     def paths(self) -> Iterator[str]:
         """Much quicker than the photos themselves."""

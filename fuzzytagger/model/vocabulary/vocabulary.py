@@ -46,6 +46,7 @@ class Vocabulary:
         self._translations: set[str] = set()  # the spellings that take those endings
         self._renamed: dict[str, tuple[Path, int]] = {}
         self._known: dict[str, str] = {}
+        self._paths: dict[str, tuple[str, ...]] = {}
 
     @classmethod
     def load(cls, own: Path | None = None, language: str = "en", languages: Path | None = None) -> Vocabulary:
@@ -116,6 +117,12 @@ class Vocabulary:
     def lineage(self, name: str) -> tuple[str, ...]:
         """The ancestors that are written with a word, and the word: `("animal", "dog", "poodle")`."""
         return (*(above for above in self.ancestors(name) if above not in self.blocked), name)
+
+    def path(self, name: str) -> tuple[str, ...]:
+        """The labels of a word's lineage."""
+        if name not in self._paths:
+            self._paths[name] = tuple(map(self.label, self.lineage(name)))
+        return self._paths[name]
 
     def spellings(self, text: str) -> frozenset[str]:
         """Every folded spelling that a search for the text should find, descendants included."""

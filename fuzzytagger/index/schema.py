@@ -1,0 +1,59 @@
+"""The tables of the search cache, and the values that their columns hold."""
+
+import os
+from enum import StrEnum
+
+FORMAT = 3
+FINDABLE = "state != 'deleted' AND key != ''"  # the photos that a search can give
+OWNER_DEGREE = 2.0  # above any prediction, so that the owner's keywords rank first
+UNSURE_DEGREE = 1.5
+
+
+class Work(StrEnum):
+    """Why a photo may need work though its file has not changed."""
+
+    NONE = ""
+    FAILED = "failed"  # it could not be read
+    UNWRITABLE = "unwritable"  # it is pending, and the last write failed
+    CORRECTED = "corrected"  # its files lack a correction
+    PENDING = "pending"  # its files lack only predictions
+
+
+UNWRITTEN = "work != '' AND work != 'failed'"  # the first term selects SQLite's index
+
+# Paths are bytes (os.fsencode), since a file's name need not be valid text. A folder ends with its separator.
+SCHEMA = f"""
+CREATE TABLE photos (
+    id INTEGER PRIMARY KEY, folder BLOB, name BLOB, state TEXT, stamp TEXT, key TEXT, taken TEXT, model TEXT,
+    work TEXT, mode TEXT, labelled INTEGER, names_people INTEGER, unsure INTEGER, left_sidecars INTEGER
+);
+CREATE INDEX photos_by_path ON photos (folder, name);
+CREATE INDEX photos_by_key ON photos (key);
+CREATE INDEX photos_by_date ON photos (taken) WHERE {FINDABLE};
+CREATE INDEX photos_by_work ON photos (work) WHERE work != '';
+CREATE INDEX photos_by_left_sidecars ON photos (id) WHERE left_sidecars;
+CREATE TABLE documents (id INTEGER PRIMARY KEY, document TEXT, places TEXT);
+CREATE TABLE keywords (
+    folded TEXT, id INTEGER, degree REAL, word TEXT, private INTEGER, PRIMARY KEY (folded, id)
+) WITHOUT ROWID;
+CREATE TABLE rejections (id INTEGER, folded TEXT, PRIMARY KEY (id, folded)) WITHOUT ROWID;
+CREATE INDEX rejections_by_word ON rejections (folded);
+CREATE TABLE pages (number INTEGER PRIMARY KEY, stamp TEXT);
+CREATE TABLE generation (token TEXT);
+INSERT INTO generation VALUES ('');
+"""
+
+
+def folder_bytes(folder: str | os.PathLike[str]) -> bytes:
+    return os.fsencode(os.path.join(folder, ""))
+
+
+def below(folder: str | os.PathLike[str]) -> tuple[bytes, bytes]:
+    """The bounds for `folder >= ? AND folder < ?`: a folder and everything in it."""
+    start = folder_bytes(folder)
+    return start, start[:-1] + bytes([start[-1] + 1])
+
+
+def split(path: str | os.PathLike[str]) -> tuple[bytes, bytes]:
+    folder, name = os.path.split(path)
+    return folder_bytes(folder), os.fsencode(name)
