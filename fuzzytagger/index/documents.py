@@ -31,7 +31,7 @@ def from_entry(entry: Entry) -> Document:
 
 def to_entry(id: int, document: Mapping[str, Any]) -> Entry:
     values = _with_tuples(document)
-    if keywords := document.get("keywords"):
+    if (keywords := document.get("keywords")) is not None:
         values["keywords"] = PhotoWords(
             tuple(map(to_word, keywords.get("words", ()))),
             {name: _to_place(place) for name, place in keywords.get("places", {}).items()},

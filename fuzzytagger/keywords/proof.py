@@ -75,14 +75,13 @@ def _exported(save: Save, field: str, original: PhotoWords | None) -> set[str]:
     held, needed = set(map(leaf_of, save.words(field).keys)), _words_needed_as_proof(save, field, original)
     predicted = Replica(ours=tuple(word.leaf for word in original.predicted))
     for source in (original.place(FILE).replica(field), *original.replicas(), predicted):
-        ours, is_exact = set(source.ours), held in (source.leaves, set(source.ours))
+        ours = set(source.ours)
+        is_exact = held <= source.leaves | {word.leaf for word in original.decided}
         if ours <= held and len(ours) >= (needed if is_exact else MIN_COPIED_WORDS):
             return ours | (ever_predicted(original) if field == XP else set())
     # It may have been exported before a later correction or undo took some of our words from the original.
     earlier = held - {word.leaf for word in original.owner}
-    is_earlier_export = (
-        field == XP and needed == 1 and len(held) > 1 and earlier <= ever_predicted(original)
-    )
+    is_earlier_export = field == XP and needed == 1 and len(held) > 1 and earlier <= ever_predicted(original)
     return earlier if is_earlier_export else set()
 
 

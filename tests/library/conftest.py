@@ -48,3 +48,13 @@ def coffee(library, tmp_path):
     library.tag(path.parent)
     assert {"coffee", "cup", "drink"} <= set(library.photo(path).words)
     return path
+
+
+@pytest.fixture
+def cats(library, tmp_path):
+    """Five shots of a cat, tagged together with three other photos."""
+    paths = [photo(tmp_path / "photos" / f"cat{number}.jpg", "cat", number) for number in range(5)]
+    for subject in ("coffee", "astronaut", "rocket"):
+        photo(tmp_path / "photos" / f"{subject}.jpg", subject)
+    library.tag(tmp_path / "photos")
+    return paths

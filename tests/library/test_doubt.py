@@ -37,11 +37,7 @@ def test_a_stripping_that_also_encodes_the_pixels_again_is_tagged_without_the_na
     assert set(keywords_in(cat)) == {"cat", "animal"}
 
 
-def test_a_learned_name_is_not_predicted_back_onto_the_photo_that_lost_it(library, tmp_path):
-    cats = [photo(tmp_path / f"cat{number}.jpg", "cat", number) for number in range(5)]
-    for subject in ("coffee", "rocket", "astronaut"):
-        photo(tmp_path / f"{subject}.jpg", subject)
-    library.tag(tmp_path)
+def test_a_learned_name_is_not_predicted_back_onto_the_photo_that_lost_it(library, cats, tmp_path):
     library.add("Tigger", cats[:4])
     edit_keywords(cats[0], "-all=")
     library.tag(tmp_path)

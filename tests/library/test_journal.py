@@ -153,11 +153,7 @@ def test_an_undo_can_be_taken_back(library, cat):
     assert state(library, cat) == before
 
 
-def test_a_retraining_can_be_taken_back_until_another_overtakes_it(library, tmp_path):
-    cats = [photo(tmp_path / f"cat{number}.jpg", "cat", number) for number in range(5)]
-    for subject in ("coffee", "rocket", "astronaut"):
-        photo(tmp_path / f"{subject}.jpg", subject)
-    library.tag(tmp_path)
+def test_a_retraining_can_be_taken_back_until_another_overtakes_it(library, cats, tmp_path):
     library.add("Tigger", cats[:3])
     library.retrain()
     library.retrain()
@@ -166,7 +162,7 @@ def test_a_retraining_can_be_taken_back_until_another_overtakes_it(library, tmp_
     assert "Tigger" not in keywords_in(cats[4])
     again = library.revert(taken_back).entry
     assert "Tigger" in keywords_in(cats[4])
-    library.remove("coffee", tmp_path / "coffee.jpg")
+    library.remove("coffee", cats[0].with_name("coffee.jpg"))
     library.retrain()
     with pytest.raises(TaggerError, match="later retraining has overtaken"):
         library.revert(again)

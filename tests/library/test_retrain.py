@@ -6,18 +6,14 @@ import pytest
 from fuzzytagger import TaggerError
 from fuzzytagger.library.learn.examples import Teaching
 from fuzzytagger.model.evaluation.dataset import read_dataset
-from tests.support import SAMPLES, edit_keywords, keywords_in, outside_data, photo
+from tests.support import edit_keywords, keywords_in, outside_data, photo
 
 
 @pytest.fixture
-def cats(library, tmp_path):
-    """Five shots of a cat and three other photos. The first three are taught the cat's name."""
-    paths = [photo(tmp_path / "photos" / f"cat{number}.jpg", "cat", number) for number in range(5)]
-    for subject in list(SAMPLES)[1:4]:
-        photo(tmp_path / "photos" / f"{subject}.jpg", subject)
-    library.tag(tmp_path / "photos")
-    library.add("Chelsea", paths[:3])
-    return paths
+def cats(library, cats):
+    """The first three are taught the cat's name."""
+    library.add("Chelsea", cats[:3])
+    return cats
 
 
 def having(library, word):

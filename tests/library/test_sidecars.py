@@ -178,11 +178,7 @@ def test_a_photo_keeps_its_words_when_a_newcomer_takes_the_name_of_its_sidecar(o
     assert not spells(tmp_path / "IMG.xmp", "Tigger")
 
 
-def test_a_learned_word_that_the_owner_keeps_in_sidecars_enters_no_image_file(library, tmp_path):
-    cats = [photo(tmp_path / f"cat{number}.jpg", "cat", number) for number in range(5)]
-    for subject in ("coffee", "rocket", "astronaut"):
-        photo(tmp_path / f"{subject}.jpg", subject)
-    library.tag(tmp_path)
+def test_a_learned_word_that_the_owner_keeps_in_sidecars_enters_no_image_file(library, cats, tmp_path):
     for path in cats[:3]:
         edit_keywords(f"{path}.xmp", "-XMP-dc:Subject=Secret")
     edit_keywords(f"{cats[3]}.xmp", "-Rating=2")
