@@ -12,7 +12,7 @@ import skfuzzy
 
 from benchmarks.support import DATA, seconds, table
 from fuzzytagger.fuzzy.cmeans import cmeans, memberships
-from fuzzytagger.model.evaluation.cache import FeatureCache
+from fuzzytagger.library.feature_cache import FeatureCache
 from fuzzytagger.model.evaluation.dataset import read_dataset
 from fuzzytagger.model.papers.relevance import RelevanceSettings
 from fuzzytagger.vision.moments import ColourMoments

@@ -14,7 +14,7 @@ import numpy as np
 
 from benchmarks.exact import Exact
 from benchmarks.support import DATA, table
-from fuzzytagger.model.evaluation.cache import FeatureCache
+from fuzzytagger.library.feature_cache import FeatureCache
 from fuzzytagger.model.evaluation.dataset import read_dataset
 from fuzzytagger.model.evaluation.trial import trial
 from fuzzytagger.model.learning.default import DefaultModel

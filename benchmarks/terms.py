@@ -8,7 +8,7 @@ It takes about two minutes once the data sets' regions are cached, as `tagger ev
 from contextlib import closing
 
 from benchmarks.support import DATA, table
-from fuzzytagger.model.evaluation.cache import FeatureCache
+from fuzzytagger.library.feature_cache import FeatureCache
 from fuzzytagger.model.evaluation.dataset import read_dataset
 from fuzzytagger.model.evaluation.trial import trial
 from fuzzytagger.model.learning.blend import TERMS

@@ -111,7 +111,7 @@ def _describe(data: Dataset, features: FeatureSet, workers: int) -> dict[Path, R
     from rich.console import Console
     from rich.progress import track
 
-    from fuzzytagger.model.evaluation.cache import FeatureCache
+    from fuzzytagger.library.feature_cache import FeatureCache
     from fuzzytagger.vision.pool import Pool
 
     lines, found = {row.path: row.line for row in data.rows}, {}

@@ -12,6 +12,7 @@ import numpy as np
 import xxhash
 
 from fuzzytagger.errors import PhotoError, TaggerError, cause_of
+from fuzzytagger.index.features import FeatureStore
 from fuzzytagger.places import cache_folder
 from fuzzytagger.vision.interface import Executor, FeatureSet
 from fuzzytagger.vision.regions import Regions
@@ -29,32 +30,25 @@ class FeatureCache:
     ) -> Iterator[tuple[Path, Regions | PhotoError]]:
         """Each photo's regions, in any order. Only those that were never seen go to the executor."""
         try:
-            with closing(self.open()) as database:
-                yield from _describe(database, photos, executor)
+            with closing(FeatureStore(self.path)) as store:
+                store.prepare(FORMAT)
+                yield from _describe(store, photos, executor)
         except sqlite3.Error as error:
             raise TaggerError(f"{self.path}: {error}; this is only a cache, and can be deleted") from None
 
-    def open(self) -> sqlite3.Connection:
-        self.path.parent.mkdir(parents=True, exist_ok=True)
-        database = sqlite3.connect(self.path, timeout=60, isolation_level=None)
-        database.execute("PRAGMA journal_mode = WAL")  # a commit for each photo is then cheap
-        database.execute("PRAGMA synchronous = NORMAL")
-        database.execute("CREATE TABLE IF NOT EXISTS regions (digest BLOB PRIMARY KEY, arrays BLOB NOT NULL)")
-        return database
-
 
 def _describe(
-    database: sqlite3.Connection, photos: Sequence[Path], executor: Executor
+    store: FeatureStore, photos: Sequence[Path], executor: Executor
 ) -> Iterator[tuple[Path, Regions | PhotoError]]:
-    flying: deque[tuple[Path, bytes, Future[Regions]]] = deque()
+    in_flight: deque[tuple[Path, bytes, Future[Regions]]] = deque()
 
-    def land() -> tuple[Path, Regions | PhotoError]:
-        path, digest, future = flying.popleft()
+    def finish_first() -> tuple[Path, Regions | PhotoError]:
+        path, digest, future = in_flight.popleft()
         try:
             regions = future.result()
         except PhotoError as error:
             return path, error
-        database.execute("INSERT OR REPLACE INTO regions VALUES (?, ?)", (digest, _pack(regions)))
+        store.put(digest, _pack(regions))
         return path, regions
 
     for path in photos:
@@ -63,14 +57,14 @@ def _describe(
         except OSError as error:
             yield path, PhotoError(path, cause_of(error))
             continue
-        if found := database.execute("SELECT arrays FROM regions WHERE digest = ?", (digest,)).fetchone():
-            yield path, _unpack(found[0])
+        if found := store.get(digest):
+            yield path, _unpack(found)
             continue
-        flying.append((path, digest, executor.submit(path)))
-        if len(flying) >= executor.capacity:
-            yield land()
-    while flying:
-        yield land()
+        in_flight.append((path, digest, executor.submit(path)))
+        if len(in_flight) >= executor.capacity:
+            yield finish_first()
+    while in_flight:
+        yield finish_first()
 
 
 def _digest(path: Path) -> bytes:

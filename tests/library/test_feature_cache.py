@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from fuzzytagger.errors import TaggerError
-from fuzzytagger.model.evaluation import cache
+from fuzzytagger.library import feature_cache as cache
 from fuzzytagger.vision.moments import ColourMoments
 from fuzzytagger.vision.pool import Pool
 from tests.support import photo
