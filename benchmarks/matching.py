@@ -23,6 +23,13 @@ PAIRS = 400  # of each kind, at the most
 PEOPLE = {"person", "people", "man", "woman", "girl", "baby", "face"}
 # One exposure that a data set holds twice, as judged by a model that looked at both.
 DUPLICATES = [{"dog5-02", "dog5-03"}, {"108015", "108041"}]
+# The face's share of the first portrait, and the second's share of its side and its tilt in degrees.
+REFRAMINGS = {
+    "8%, straightened by 5°": (0.08, 1, 5),
+    "8%, cropped to 55% a side": (0.08, 0.55, 0),
+    "8% of a crop to 75% a side": (0.08 * 0.75**2, 0.75, 0),
+    "8% of a crop to 55% a side": (0.08 * 0.55**2, 0.55, 0),
+}
 
 
 def cropped(image, random, width, height):
@@ -34,6 +41,14 @@ def cropped(image, random, width, height):
 def cropped_to_aspect(image, random, aspect):
     ratio = (aspect if image.width >= image.height else 1 / aspect) * image.height / image.width
     return cropped(image, random, min(1, ratio), min(1, 1 / ratio))
+
+
+def straightened(image, random, degrees):
+    """Rotated either way, and cropped to the largest frame of the same shape that hides the corners."""
+    angle, elongation = np.radians(degrees), max(image.size) / min(image.size)
+    margin = (1 - 1 / (np.cos(angle) + elongation * np.sin(angle))) / 2
+    rotated = image.rotate(random.choice([-degrees, degrees]), Image.Resampling.BICUBIC)
+    return rotated.crop(tuple(np.array([margin, margin, 1 - margin, 1 - margin]) * (image.size * 2)))
 
 
 def retouched(image, random, area):
@@ -68,13 +83,18 @@ EDITS = {
     "1% retouched": lambda image, random: retouched(image, random, 0.01),
     "cropped to 90% a side": lambda image, random: cropped(image, random, 0.9, 0.9),
     "cropped to 75% a side": lambda image, random: cropped(image, random, 0.75, 0.75),
+    "cropped to 65% a side": lambda image, random: cropped(image, random, 0.65, 0.65),
+    "cropped to 55% a side": lambda image, random: cropped(image, random, 0.55, 0.55),
     "cropped to a square": lambda image, random: cropped_to_aspect(image, random, 1),
     "cropped to 16:9": lambda image, random: cropped_to_aspect(image, random, 16 / 9),
     "cropped, mirrored and toned": lambda image, random: ImageOps.mirror(
         with_gammas(cropped(image, random, 0.85, 0.92), [0.7, 0.8, 0.9])
     ),
-    "straightened by 2°": lambda image, _: ImageOps.crop(
-        image.rotate(2, Image.Resampling.BICUBIC), max(image.size) // 50
+    "straightened by 2°": lambda image, random: straightened(image, random, 2),
+    "straightened by 5°": lambda image, random: straightened(image, random, 5),
+    "straightened by 8°": lambda image, random: straightened(image, random, 8),
+    "straightened by up to 8° and cropped to 80% a side": lambda image, random: cropped(
+        straightened(image, random, random.uniform(1, 8)), random, 0.8, 0.8
     ),
 }
 
@@ -113,19 +133,32 @@ def shots_of_one_subject(split):
     return [pair for group in shots for pair in combinations(group, 2)]
 
 
-def portraits(split, face_area):
-    """Pairs that differ only in a face, which covers this share of one photo with the same body in it."""
+def portrait_images(split, face_area):
+    """Photos that differ only in a face, which covers this share of one photo with the same body in it."""
     faces = data.lfw_subset()[:100][split == "test" :: 2]
     side = np.sqrt(np.pi / 4 * 90 * 110 / face_area)
     left, top = max(0, 225 - side / 2), max(0, 120 - side / 2)
     mask = Image.new("L", (90, 110))
     ImageDraw.Draw(mask).ellipse((0, 0, *mask.size), fill=255)
-    sketches = []
     for face in faces[:15]:
         image = Image.fromarray(data.astronaut())
         image.paste(Image.fromarray(np.uint8(255 * face)).resize(mask.size), (180, 65), mask)
-        sketches.append(saved_sketch(image.crop((left, top, left + side, top + side))))
-    return list(combinations(sketches, 2))
+        yield image.crop((left, top, left + side, top + side))
+
+
+def portraits(split, face_area):
+    return list(combinations(map(saved_sketch, portrait_images(split, face_area)), 2))
+
+
+def reframed_portraits(split, face_area, side, degrees):
+    """As `portraits`, but the second is cropped to this share a side around its face, and straightened."""
+    random = np.random.default_rng(0)
+    wide = [saved_sketch(image) for image in portrait_images(split, face_area)]
+    close = [
+        saved_sketch(straightened(image, random, degrees))
+        for image in portrait_images(split, face_area / side**2)
+    ]
+    return [(wide[a], close[b]) for a, b in combinations(range(len(wide)), 2)]
 
 
 def different_pairs(split):
@@ -162,6 +195,8 @@ def main(split="test"):
     kinds = {name: sketched(pairs) for name, pairs in different_pairs(split)}
     for area in (0.3, 0.15, 0.08, 0.04):
         kinds[f"one portrait with another face in {area:.0%} of it"] = portraits(split, area)
+    for name, reframing in REFRAMINGS.items():
+        kinds[f"another face in {name}"] = reframed_portraits(split, *reframing)
     rows = [[name, len(pairs), sum(same_picture(*pair) for pair in pairs)] for name, pairs in kinds.items()]
     table(["different photos", "pairs", "false matches"], rows)
 

@@ -35,12 +35,25 @@ def from_greys(greys):
     return Image.fromarray(np.clip(greys, 0, 255).astype(np.uint8)).convert("RGB")
 
 
-def portrait(face):
+def straightened(image, degrees):
+    """Rotated, and cropped just enough to hide the corners."""
+    angle = np.radians(abs(degrees))
+    share = 1 / (np.cos(angle) + np.sin(angle) * max(image.size) / min(image.size))
+    return cropped(image.rotate(degrees, Image.Resampling.BICUBIC), share)
+
+
+def cropped(image, share, across=0.5, down=0.5):
+    """This share of each side. `across` and `down` say how much of the rest goes at the left and top."""
+    left, top = across * (1 - share), down * (1 - share)
+    return image.crop(tuple(np.array([left, top, left + share, top + share]) * (image.size * 2)))
+
+
+def portrait(face, frame=(115, 0, 335, 260)):
     """The astronaut's head and shoulders, with one of scikit-image's sample faces for her own."""
     image, mask = sample("astronaut"), Image.new("L", (90, 110))
     ImageDraw.Draw(mask).ellipse((0, 0, *mask.size), fill=255)
     image.paste(from_greys(255 * face).resize(mask.size), (180, 65), mask)
-    return image.crop((115, 0, 335, 260))
+    return image.crop(frame)
 
 
 EDITS = {
@@ -85,6 +98,30 @@ def test_a_crop_that_is_taken_back_is_recognised():
     assert matches(sample("coffee").crop((100, 30, 560, 380)), sample("coffee"))
 
 
+@pytest.mark.parametrize("degrees", [-8, -5, -2, 0.5, 3, 8])
+@pytest.mark.parametrize("subject", sorted({*SAMPLES} - {"rocket"}))  # too little of it is left but sky
+def test_a_straightened_photo_is_recognised(subject, degrees):
+    assert matches(sample(subject), straightened(sample(subject), degrees))
+
+
+@pytest.mark.parametrize("turn", Image.Transpose)
+def test_a_straightened_photo_is_recognised_when_it_is_also_cropped_and_mirrored_or_turned(turn):
+    edited = cropped(straightened(sample("coffee"), 6), 0.8, across=0.1, down=0.8).transpose(turn)
+    assert matches(sample("coffee"), edited)
+    assert matches(edited, sample("coffee"))
+
+
+@pytest.mark.parametrize(("across", "down"), [(0, 0), (0.5, 0.5), (0.3, 1)])
+@pytest.mark.parametrize("subject", ["cat", "coffee", "astronaut"])
+def test_a_crop_to_little_more_than_half_of_each_side_is_recognised(subject, across, down):
+    assert matches(sample(subject), cropped(sample(subject), 0.55, across, down))
+
+
+@pytest.mark.parametrize("subject", SAMPLES)
+def test_a_crop_to_a_third_of_each_side_proves_nothing(subject):
+    assert not matches(sample(subject), cropped(sample(subject), 1 / 3))
+
+
 def test_different_photos_do_not_match():
     for first, second in combinations(SAMPLES, 2):
         assert not matches(sample(first), sample(second)), (first, second)
@@ -99,6 +136,24 @@ def test_portraits_that_differ_only_in_the_face_do_not_match():
     portraits = [portrait(face) for face in data.lfw_subset()[90:98]]
     assert all(matches(image, image.convert("L")) for image in portraits)
     assert not any(matches(first, second) for first, second in combinations(portraits, 2))
+
+
+@pytest.mark.parametrize(
+    "edit",
+    [lambda image: straightened(image, 5), lambda image: cropped(image, 0.6, down=0.3)],
+    ids=["straightened", "cropped"],
+)
+def test_another_face_does_not_match_once_it_is_straightened_or_cropped(edit):
+    portraits = [portrait(face) for face in data.lfw_subset()[90:98]]
+    assert all(matches(image, edit(image)) for image in portraits)
+    assert not any(matches(first, edit(second)) for first, second in combinations(portraits, 2))
+
+
+def test_a_small_face_must_agree_closely_once_a_crop_makes_it_the_subject():
+    portraits = [portrait(face, frame=(0, 0, 512, 512)) for face in data.lfw_subset()[30:46:2]]
+    crops = [cropped(image, 0.6, across=0.4, down=0) for image in portraits]
+    assert all(map(matches, portraits, crops))
+    assert not any(matches(portraits[a], crops[b]) for a, b in combinations(range(len(crops)), 2))
 
 
 def test_a_change_counts_against_the_subject_and_not_against_a_plain_backdrop():
@@ -128,6 +183,19 @@ FEATURELESS = {
 @pytest.mark.parametrize("name", FEATURELESS)
 def test_a_picture_with_little_detail_proves_nothing_even_against_itself(name):
     assert not matches(from_greys(FEATURELESS[name]), from_greys(FEATURELESS[name]))
+
+
+@pytest.mark.parametrize("name", FEATURELESS)
+def test_a_picture_with_little_detail_proves_nothing_when_it_is_straightened_or_cropped(name):
+    image = from_greys(FEATURELESS[name])
+    assert not matches(image, straightened(image, 5))
+    assert not matches(image, cropped(image, 0.55))
+
+
+@pytest.mark.parametrize("aspect", [1e-38, 1e38])
+def test_a_sketch_of_an_absurd_shape_does_not_match_another_photo(aspect):
+    absurd = ASPECT.pack(aspect) + sketch(sample("cat"))[ASPECT.size :]
+    assert not same_picture(absurd, sketch(sample("coffee")))
 
 
 def test_bytes_that_are_no_sketch_match_nothing():
