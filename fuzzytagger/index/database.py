@@ -38,6 +38,10 @@ class Database:
             f"PRAGMA journal_mode = WAL; BEGIN IMMEDIATE; {schema} PRAGMA user_version = {format}; COMMIT;"
         )
 
+    def fold_in_log(self) -> None:
+        """Call it after a large change. A long log slows each opening until a connection is closed."""
+        self.sql.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+
     def is_sound(self) -> bool:
         try:
             return bool(self.sql.execute("PRAGMA quick_check(1)").fetchone() == ("ok",))

@@ -25,6 +25,7 @@ if TYPE_CHECKING:
 log = logging.getLogger(__name__)
 
 PAGE_SIZE = 256
+MANY_PAGES = 20
 
 
 class Index:
@@ -170,7 +171,7 @@ class Index:
         from fuzzytagger.index import documents, pages, rows
 
         stale, lexicon = self._stale_pages(), functools.cache(self._lexicon)
-        if len(stale) > 100:
+        if len(stale) > MANY_PAGES:
             log.info("Rebuilding the search cache of about %s photos", f"{len(stale) * PAGE_SIZE:,}")
         with self.cache.sql:
             for number in stale:
@@ -186,6 +187,8 @@ class Index:
                     rows.put(self.cache.sql, entry, documents.from_entry(entry))
                 self._note_saved(number)
             self.cache.sql.execute("UPDATE generation SET token = ?", (self._generation(),))
+        if len(stale) > MANY_PAGES:
+            self.cache.fold_in_log()
 
     def _mend(self, number: int) -> list[Entry]:
         """Set a damaged page aside, and write it anew from the cache or from what is left of it."""

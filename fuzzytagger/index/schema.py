@@ -27,7 +27,7 @@ CREATE TABLE photos (
     id INTEGER PRIMARY KEY, folder BLOB, name BLOB, state TEXT, stamp TEXT, key TEXT, taken TEXT, model TEXT,
     work TEXT, mode TEXT, labelled INTEGER, names_people INTEGER, unsure INTEGER, left_sidecars INTEGER
 );
-CREATE INDEX photos_by_path ON photos (folder, name);
+CREATE INDEX photos_by_path ON photos (folder, name, state, stamp);
 CREATE INDEX photos_by_key ON photos (key);
 CREATE INDEX photos_by_date ON photos (taken) WHERE {FINDABLE};
 CREATE INDEX photos_by_work ON photos (work) WHERE work != '';

@@ -1,6 +1,7 @@
 """The changes that can be made to a photo's words. Nothing else alters them."""
 
 from collections.abc import Callable, Iterable, Sequence
+from itertools import filterfalse
 
 from fuzzytagger.keywords.lexicon import Lexicon, recorded_spelling
 from fuzzytagger.keywords.paths import Keyword, key_of, leaf_of
@@ -106,6 +107,18 @@ def give(
         return overruled and (word.leaf == new.leaf or word.meaning(lexicon) == meaning)
 
     return _hand_over(_put(photo, new, is_superseded), new)
+
+
+def give_all(photo: PhotoWords, new: Sequence[Word], lexicon: Lexicon) -> PhotoWords:
+    """`give` for many words. Most of them touch no other record, and are added in one step."""
+    ours = (leaf_of(key) for replica in photo.replicas() for key in replica.ours)
+    meanings = (word.meaning(lexicon) for word in photo.words if word.status is not Status.OWNER)
+    touched = {*ours, *meanings, *(word.leaf for word in photo.words)}
+    is_plain = {w: not (photo.find(w.key) or touched & {w.leaf, w.meaning(lexicon)}) for w in new}
+    photo = photo._replace(words=(*photo.words, *filter(is_plain.get, new)))
+    for word in filterfalse(is_plain.get, new):
+        photo = give(photo, word.path, word.source, lexicon, word.private)
+    return photo
 
 
 def reject(photo: PhotoWords, word: Word, source: Source, lexicon: Lexicon) -> PhotoWords:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from fuzzytagger.keywords.contents import OUTSIDE_XMP, SUBJECT, TREE, TREES
-from fuzzytagger.keywords.paths import Keyword, key_of, leaf_of
+from fuzzytagger.keywords.paths import Keyword, key_of, leaf_of, without_copies
 from fuzzytagger.keywords.photo_words import PhotoWords
 from fuzzytagger.keywords.proof import attributed
 from fuzzytagger.keywords.replica import EMPTY, Replica, SeenPlace, marked_key, ordered
@@ -45,8 +45,9 @@ class FieldChange:
 
     def lost(self, key: str) -> bool:
         """Whether one of the owner's keywords left it. `Paris` has not, if it became `Paris|Louvre`."""
-        is_branch = any(held.startswith(f"{key}|") or f"|{key}|" in held for held in self.now.others)
-        return self.before.holds(key) and not self.now.holds(key) and not is_branch
+        if not self.before.holds(key) or self.now.holds(key):
+            return False
+        return not any(held.startswith(f"{key}|") or f"|{key}|" in held for held in self.now.others)
 
 
 @dataclass(frozen=True)
@@ -105,13 +106,14 @@ class Comparison:
     @cached_property
     def gains(self) -> list[tuple[FieldChange, Keyword]]:
         """The owner's keywords that are new in some field, each once, without flat copies of paths."""
-        found: dict[str, tuple[FieldChange, Keyword]] = {}
-        for change in self.edits:  # the hierarchical fields come first
-            for keyword in self.save.words(change.field).plain:
-                if key_of(keyword) in change.gained:
-                    found.setdefault(key_of(keyword), (change, keyword))
-        copies = {leaf_of(key) for key in found if "|" in key}
-        return [gain for key, gain in found.items() if key not in copies]
+        arrivals = [
+            (change, keyword)
+            for change in self.edits  # the hierarchical fields come first
+            for keyword in self.save.words(change.field).plain
+            if key_of(keyword) in change.gained
+        ]
+        first_field = {keyword: change for change, keyword in reversed(arrivals)}
+        return [(first_field[keyword], keyword) for keyword in without_copies(k for _, k in arrivals)]
 
     def seen(self) -> SeenPlace:
         """The place as the next comparison starts from it."""

@@ -13,9 +13,19 @@ from fuzzytagger.keywords.word import Source, Status, Word
 def take_gains(photo: PhotoWords, comparison: Comparison, lexicon: Lexicon, revision: int) -> PhotoWords:
     """`revision` is that of our record before the save."""
     photo = _take_picked_words(_follow_moves(photo, comparison), comparison, lexicon)
+    new = []
     for change, keyword in comparison.gains:
-        photo = _take_gain(photo, comparison, change, keyword, lexicon, revision)
-    return photo
+        if photo.find(key_of(keyword)):
+            photo = _take_known_word(photo, comparison, change, keyword, lexicon, revision)
+        else:
+            new.append(_as_owners(photo, change, keyword))
+    return changes.give_all(photo, new, lexicon)
+
+
+def _as_owners(photo: PhotoWords, change: FieldChange, keyword: Keyword) -> Word:
+    had_it = leaf_of(key_of(keyword)) in change.before.others_by_leaf  # under another path, or as a flat copy
+    source = Source.FILE if had_it else Source.PROGRAM
+    return Word(keyword, Status.OWNER, source, private=is_outside_the_file(photo, keyword))
 
 
 def is_outside_the_file(photo: PhotoWords, keyword: Keyword) -> bool:
@@ -28,7 +38,7 @@ def _follow_moves(photo: PhotoWords, comparison: Comparison) -> PhotoWords:
     """A word that left one place in the tree as it arrived in another has moved, and was not removed."""
     for change, keyword in comparison.gains:
         key = key_of(keyword)
-        same_leaf = [word for word in photo.owner if word.leaf == leaf_of(key)]
+        same_leaf = [word for word in photo.with_leaf(leaf_of(key)) if word.status is Status.OWNER]
         if key not in {word.key for word in same_leaf}:
             left = [w for w in same_leaf if w.key in change.before.others and w.key not in change.now.others]
             bare = [word for word in same_leaf if len(word.path) == 1]
@@ -54,7 +64,7 @@ def _take_picked_words(photo: PhotoWords, comparison: Comparison, lexicon: Lexic
     return photo
 
 
-def _take_gain(
+def _take_known_word(
     photo: PhotoWords,
     comparison: Comparison,
     change: FieldChange,
@@ -62,7 +72,7 @@ def _take_gain(
     lexicon: Lexicon,
     revision: int,
 ) -> PhotoWords:
-    """A keyword that arrives is the owner's, unless a save has only brought back what they had erased."""
+    """A known word that arrives is the owner's, unless a save has only brought back what they had erased."""
     save, key = comparison.save, key_of(keyword)
     word = photo.find(key)
     if word and word.status is Status.OWNER:
@@ -76,9 +86,7 @@ def _take_gain(
         return changes.doubt(photo, word)
     if word and len(keyword) == 1:
         keyword = (*word.path[:-1], *keyword)  # it comes back in its old place in the tree
-    had_it = leaf_of(key) in map(leaf_of, change.before.others)  # under another path, or as a flat copy
-    source = Source.FILE if had_it else Source.PROGRAM
-    return changes.give(photo, keyword, source, lexicon, is_outside_the_file(photo, keyword))
+    return changes.give_all(photo, [_as_owners(photo, change, keyword)], lexicon)
 
 
 def _is_stale_return(word: Word, comparison: Comparison, change: FieldChange, revision: int) -> bool:

@@ -1,9 +1,12 @@
 """A keyword is its whole path: `Places|Norway|Bergen` is not `Events|Regatta|Bergen`."""
 
+from collections.abc import Callable, Iterable
 from functools import lru_cache
+from typing import TypeVar
 
 from fuzzytagger.keywords.spelling import identity
 
+T = TypeVar("T")
 Keyword = tuple[str, ...]  # from the top down, as it is spelled
 
 ROOT = "Auto tags"  # in hierarchical fields, our predictions stand under this keyword
@@ -19,6 +22,23 @@ def key_of(keyword: Keyword) -> str:
 
 def leaf_of(key: str) -> str:
     return key.rpartition("|")[2]
+
+
+def by_leaf(items: Iterable[T], key: Callable[[T], str]) -> dict[str, list[T]]:
+    """Things grouped by the last words of their keys, so that copies are found without a search."""
+    groups: dict[str, list[T]] = {}
+    for item in items:
+        groups.setdefault(leaf_of(key(item)), []).append(item)
+    return groups
+
+
+def without_copies(keywords: Iterable[Keyword]) -> list[Keyword]:
+    """Each keyword once, and no bare word that only repeats the end of a path."""
+    found: dict[str, Keyword] = {}
+    for keyword in keywords:
+        found.setdefault(key_of(keyword), keyword)
+    copies = {leaf_of(key) for key in found if "|" in key}
+    return [keyword for key, keyword in found.items() if key not in copies]
 
 
 def is_marked(keyword: Keyword) -> bool:

@@ -2,10 +2,11 @@
 
 from collections.abc import Iterator, Mapping
 from enum import StrEnum
+from functools import cached_property
 from types import MappingProxyType
 from typing import NamedTuple
 
-from fuzzytagger.keywords.paths import Keyword, digest, leaf_of, stands_for
+from fuzzytagger.keywords.paths import Keyword, by_leaf, digest, leaf_of, stands_for
 from fuzzytagger.keywords.replica import UNSEEN, Replica, SeenPlace
 from fuzzytagger.keywords.word import Source, Status, Word
 
@@ -20,14 +21,16 @@ class Mode(StrEnum):
     FOREIGN = "foreign"  # another library looks after them
 
 
-class PhotoWords(NamedTuple):
-    """Only the functions of `changes` alter the words. `plan` derives what is still to be written."""
-
+class _PhotoWordsFields(NamedTuple):
     words: tuple[Word, ...] = ()
     places: Mapping[str, SeenPlace] = MappingProxyType({})
     mode: Mode = Mode.TAGGED
     sidecar_only: bool = False  # at the last write, the photo itself could not or might not be written
     revision: int = 0  # the highest of any record that we have seen in it
+
+
+class PhotoWords(_PhotoWordsFields):
+    """Only the functions of `changes` alter the words. `plan` derives what is still to be written."""
 
     def having(self, status: Status) -> list[Word]:
         return [word for word in self.words if word.status is status]
@@ -74,12 +77,19 @@ class PhotoWords(NamedTuple):
 
     def find(self, key: str) -> Word | None:
         """The decided word that a key in a field is a copy of. A bare word means the owner's, if it can."""
-        found = [word for word in self.decided if _is_copy(key, word)]
+        found = [word for word in self.with_leaf(leaf_of(key)) if stands_for(key, word.key)]
+        found += [word for word in self._known_by_digest if word.text in (digest(key), digest(leaf_of(key)))]
         exact = [word for word in found if word.key == key]
         return next(iter(exact or [word for word in found if word.status is Status.OWNER] or found), None)
 
+    def with_leaf(self, leaf: str) -> list[Word]:
+        """The decided words whose paths end in a word."""
+        return self._decided_by_leaf.get(leaf, [])
 
-def _is_copy(key: str, word: Word) -> bool:
-    if word.source is Source.DIGEST:
-        return word.text in (digest(key), digest(leaf_of(key)))
-    return stands_for(key, word.key)
+    @cached_property
+    def _decided_by_leaf(self) -> dict[str, list[Word]]:
+        return by_leaf(self.decided, lambda word: word.key)
+
+    @cached_property
+    def _known_by_digest(self) -> list[Word]:
+        return [word for word in self.words if word.source is Source.DIGEST]

@@ -12,11 +12,11 @@ from fuzzytagger.keywords.contents import FILE, Contents
 from fuzzytagger.keywords.gains import is_outside_the_file, take_gains
 from fuzzytagger.keywords.lexicon import Lexicon
 from fuzzytagger.keywords.losses import reject_predictions, take_loss
-from fuzzytagger.keywords.paths import key_of
+from fuzzytagger.keywords.paths import without_copies
 from fuzzytagger.keywords.photo_words import Mode, PhotoWords
 from fuzzytagger.keywords.reading import words_in
 from fuzzytagger.keywords.saves import Save
-from fuzzytagger.keywords.word import Source, Status
+from fuzzytagger.keywords.word import Source, Status, Word
 
 
 def first_sight(
@@ -26,10 +26,11 @@ def first_sight(
     photo = changes.inherit(PhotoWords(), original.rejected if original else ())
     comparisons = _compare(photo, contents, original)
     photo = _having_seen(photo, comparisons)
-    for keyword in sorted((k for each in comparisons for _, k in each.gains), key=lambda k: len(k) == 1):
-        word = photo.find(key_of(keyword))
-        if not word or word.status is not Status.OWNER:
-            photo = changes.give(photo, keyword, Source.FILE, lexicon, is_outside_the_file(photo, keyword))
+    found = without_copies(keyword for comparison in comparisons for _, keyword in comparison.gains)
+    words = [
+        Word(path, Status.OWNER, Source.FILE, private=is_outside_the_file(photo, path)) for path in found
+    ]
+    photo = changes.give_all(photo, words, lexicon)
     photo = records.adopt(photo, comparisons, lexicon, newer_than=-1)
     for comparison in comparisons:
         photo = reject_predictions(photo, comparison, lexicon)

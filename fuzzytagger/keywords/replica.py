@@ -1,25 +1,28 @@
 """A field, a sidecar or a host's catalogue, in the state in which we last saw it."""
 
 from collections.abc import Iterable, Mapping
+from functools import cached_property
 from types import MappingProxyType
 from typing import NamedTuple
 
 from fuzzytagger.keywords.contents import Record, Signature
-from fuzzytagger.keywords.paths import ROOT_KEY, leaf_of, stands_for
+from fuzzytagger.keywords.paths import ROOT_KEY, by_leaf, leaf_of, stands_for
 
 
-class Replica(NamedTuple):
-    """One keyword field. Each keyword in it is in exactly one of the first three, as a key."""
-
+class _ReplicaFields(NamedTuple):
     marked: tuple[str, ...] = ()  # the last words of the paths under our root
     ours: tuple[str, ...] = ()  # keywords outside our root that are proved to be ours, and so ours to remove
     others: tuple[str, ...] = ()  # all the rest, with any duplicates
     unsynced: tuple[str, ...] = ()  # what we added or removed, and no other program has been seen to save
     dropped: tuple[str, ...] = ()  # what a stale save took out, and the next write puts back
 
-    @property
-    def leaves(self) -> set[str]:
-        return {*self.marked, *map(leaf_of, (*self.ours, *self.others))}
+
+class Replica(_ReplicaFields):
+    """One keyword field. Each keyword in it is in exactly one of `marked`, `ours` and `others`, as a key."""
+
+    @cached_property
+    def leaves(self) -> frozenset[str]:
+        return frozenset([*self.marked, *map(leaf_of, (*self.ours, *self.others))])
 
     @property
     def keys(self) -> set[str]:
@@ -28,7 +31,11 @@ class Replica(NamedTuple):
 
     def holds(self, key: str) -> bool:
         """Whether it has one of the owner's keywords."""
-        return key in self.others or any(stands_for(held, key) for held in self.others)
+        return any(stands_for(held, key) for held in self.others_by_leaf.get(leaf_of(key), ()))
+
+    @cached_property
+    def others_by_leaf(self) -> dict[str, list[str]]:
+        return by_leaf(self.others, str)
 
     def is_unsynced(self, key: str) -> bool:
         return key in self.unsynced or leaf_of(key) in self.unsynced

@@ -17,7 +17,7 @@ def edit_for(photo: PhotoWords, contents: Contents, library: str, fingerprint: s
     predicted = photo.predicted if photo.mode is Mode.TAGGED else []
     owner = photo.owner
     dropped = {key for replica in photo.replicas() for key in replica.dropped}
-    missing = [word for word in owner if word.key in dropped or not photo.holds(word.key)]
+    missing = {word for word in owner if word.key in dropped or not photo.holds(word.key)}
     ours = {leaf for replica in photo.replicas() for leaf in (*replica.marked, *map(leaf_of, replica.ours))}
     erased = {word.leaf for word in photo.words if word.must_leave_files}
     public = {word.leaf for word in (*owner, *predicted) if not word.private}
@@ -73,7 +73,9 @@ def having_written(photo: PhotoWords, contents: Contents) -> PhotoWords:
 def _has_a_private_path(word: Word, photo: PhotoWords) -> bool:
     """The photo may have `Anna` where only its sidecar has `Clients|Anna`."""
     holders = {
-        name for name, place in photo.places.items() for r in place.replicas.values() if word.key in r.others
+        name
+        for name, place in photo.places.items()
+        if any(word.key in replica.others_by_leaf.get(word.leaf, ()) for replica in place.replicas.values())
     }
     return len(word.path) > 1 and FILE not in holders and (bool(holders) or word.source is Source.PROGRAM)
 

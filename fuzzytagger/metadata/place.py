@@ -17,7 +17,9 @@ from fuzzytagger.metadata.fields import COPY_KINDS, HIERARCHY, IPTC, KINDS, SUBJ
 from fuzzytagger.metadata.formats import detect, raw, tiff
 from fuzzytagger.metadata.formats.container import Blocks, Sidecar
 from fuzzytagger.metadata.names import RAW_SUFFIXES
-from fuzzytagger.metadata.source import Damaged, Piece, Source, Unspliceable
+from fuzzytagger.metadata.source import Damaged, PastLimit, Piece, Source, Unspliceable
+
+MAX_KEYWORDS = 5000  # in one field
 
 _PACKET = "xmp"
 _SAVED_WITH_KEYWORDS = {
@@ -59,6 +61,8 @@ class Place:
         }
         texts |= {IPTC: self.iptc.keywords, XP: exif.keywords(blocks.xp or b"")}
         self.texts: Texts = {kind: found for kind, found in texts.items() if found}
+        if any(len(found) > MAX_KEYWORDS for found in self.texts.values()):
+            raise PastLimit(f"it has more keywords than the limit of {MAX_KEYWORDS:,}")
         self.record = next(filter(None, (record.read(packet, path) for packet in self.packets)), None)
         self.created = record.created(self._packet) if self._packet else {}
 

@@ -158,8 +158,9 @@ def test_a_missing_file_is_told_from_a_broken_one_and_a_pipe_is_not_opened(tmp_p
         ),
         (b"<!DOCTYPE x SYSTEM 'other.dtd'>" + packet(), "DOCTYPE"),
         (packet("<dc:a>" * 200 + "</dc:a>" * 200), "limit of 100 levels"),
+        (packet(bag("dc:subject", *range(5001))), "more keywords than the limit of 5,000"),
     ],
-    ids=["empty", "cut off", "entity", "outside DTD", "deep"],
+    ids=["empty", "cut off", "entity", "outside DTD", "deep", "many keywords"],
 )
 def test_a_sidecar_that_cannot_be_read_is_named(tmp_path, sidecar, cause):
     saved(tmp_path, "bare.jpg.xmp", sidecar)
