@@ -25,6 +25,7 @@ class Entry(NamedTuple):
     state: State = "present"
     stamp: str = ""  # sizes and times of the photo and its sidecars when they were last read
     inodes: tuple[str, ...] = ()  # of the file and its folder, which tell a move from a copy
+    passed_on: bool = False  # a file that only resembled this one took its words; they wait for the very file
     time_shift: int = 0  # the seconds by which our writes have moved its modification time
     fingerprint: str = ""  # empty if the file has never been readable
     orientation: int = 1

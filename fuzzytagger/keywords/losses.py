@@ -41,7 +41,10 @@ def _had_seen(save: Save, change: FieldChange, word: Word) -> bool:
     """Whether the program that took a word out knew that it was there."""
     if save.catalogue:
         return True
-    return not change.before.is_unsynced(word.key) and (save.by_same_program or not word.taught)
+    if change.before.is_unsynced(word.key):
+        return False
+    # Another program than last time may have read the photo before the word came, and now saves a rating.
+    return save.by_same_program or not (word.taught or save.changed_other_properties)
 
 
 def _outlasts(

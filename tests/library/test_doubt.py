@@ -215,3 +215,13 @@ def test_a_word_that_only_our_record_still_lists_is_unsure_in_a_new_index(open_l
     shutil.rmtree(home / "index")
     assert synced(open_library(), cat).unsure == ("Anna",)
     assert not spells(cat, "Anna")
+
+
+@pytest.mark.parametrize(("besides", "fate"), [(["-Rating=3"], "unsure"), ([], "rejected")])
+def test_a_word_that_came_with_the_photo_is_unsure_if_another_program_drops_it_as_it_saves_a_rating(
+    library, tmp_path, besides, fate
+):
+    edit_keywords(path := photo(tmp_path / "a.jpg"), "-XMP-dc:Subject=Anna")
+    library.tag(path)
+    edit_keywords(path, "-XMPToolkit=Adobe XMP Core 9.1", "-XMP-dc:Subject-=Anna", *besides)
+    assert synced(library, path).as_json()[fate] == ("Anna",)

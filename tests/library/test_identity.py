@@ -240,3 +240,19 @@ def test_two_copies_of_one_photo_that_swap_names_keep_their_own_words(library, t
     library.tag(tmp_path)
     found = [(words_by("owner", each), each.rejected, each.unsure) for each in map(library.photo, (a, b))]
     assert found == [(set(), ("cat",), ()), ({"Tigger"}, (), ())]
+
+
+@pytest.mark.parametrize("seen_to_go", [False, True])
+def test_an_unsure_word_stays_with_its_own_file_though_a_copy_turns_up_first(
+    library, cat, tmp_path, seen_to_go
+):
+    library.add("Tigger", cat)
+    edit_keywords(cat, "-all=")
+    synced(library, cat)
+    photo(cat.with_name("other.jpg"), "coffee")
+    moved = cat.rename(tmp_path / "moved.jpg")
+    if seen_to_go:
+        library.tag(cat.parent)
+    copy = synced(library, photo(tmp_path / "imported again.jpg"))
+    assert not (seen_to_go and copy.unsure)
+    assert synced(library, moved).unsure == ("Tigger",)

@@ -15,6 +15,7 @@ from fuzzytagger.index.index import Index
 from fuzzytagger.keywords import plan
 from fuzzytagger.keywords.contents import FILE, XP
 from fuzzytagger.keywords.paths import is_marked
+from fuzzytagger.keywords.photo_words import Mode
 from fuzzytagger.keywords.proof import MIN_COPIED_WORDS, ever_predicted
 from fuzzytagger.keywords.spelling import identity
 from fuzzytagger.library.predictor import Predictor
@@ -40,6 +41,7 @@ class Continuation(NamedTuple):
     entry: Entry  # as it is stored, so under its old path if it has moved; or a new one
     original: Entry | None = None  # what a new file is a copy or an export of
     displaced: Entry | None = None  # another photo, which had this path before
+    is_guess: bool = False  # it has moved only by the look of it, so its own file may still turn up
 
 
 def inodes_of(photo: PhotoFile) -> tuple[str, str]:
@@ -64,7 +66,8 @@ class Follower:
         twins = list(islice(self._index.find.twins(photo.fingerprint), MAX_TWINS))
         twins.sort(key=lambda twin: _distance(twin, photo))
         if moved := next((twin for twin in twins if self._has_moved(twin, photo)), None):
-            return Continuation(moved, displaced=here)
+            is_guess = _size_and_time(moved.stamp) != _size_and_time(photo.stamp)
+            return Continuation(moved, displaced=here, is_guess=is_guess)
         if here and here.fingerprint and self._is_edit_of(here, photo, pixels, has_twins=bool(twins)):
             return Continuation(here)
         original = twins[0] if twins else self._exported_from(photo, pixels)
@@ -152,10 +155,14 @@ def _resembles(twin: Entry, photo: PhotoFile) -> bool:
     Under another name, it must have what the twin's own file had. If that was our record, a file that fails
     loses nothing by starting afresh, since its own record has its corrections.
     """
+    if twin.passed_on:
+        return False
     seen, record = twin.keywords.place(FILE), photo.records.get(FILE)
     has_same_record = record.is_same_as(seen.record) if record else not seen.record
     if Path(twin.path).name == photo.path.name:
         return has_same_record or (bool(record) and not _is_ahead_of_its_files(twin))
+    if twin.state == "deleted" and (seen.record or twin.keywords.mode is Mode.STRIPPED):
+        return False  # it went some time ago, so this is far likelier another copy
     held = {identity(keyword[-1]) for field in photo.fields for keyword in field.keywords}
     has_all_words = all(word.leaf in held for word in twin.keywords.owner if seen.holds(word.key))
     return has_same_record and has_all_words and not (record and plan.lacks_a_correction(twin.keywords))

@@ -118,6 +118,7 @@ class Updater:
             state="present",
             stamp=photo.stamp,
             inodes=inodes_of(photo),
+            passed_on=False,
             time_shift=_time_shift(old, photo),
             fingerprint=photo.fingerprint,
             orientation=photo.orientation,
@@ -134,6 +135,8 @@ class Updater:
         if found.displaced:
             (displaced,) = self.index.by_ids([found.displaced.id])
             self.index.put(displaced._replace(state="deleted"))
+        if found.is_guess and found.entry.keywords.decided:
+            self.index.put(found.entry._replace(id=0, state="deleted", passed_on=True))
         entry = self.index.put(entry)
         if found.entry.fingerprint:
             self.outside_edits.note(entry, found.entry.keywords, as_read)
