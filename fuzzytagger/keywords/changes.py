@@ -91,6 +91,14 @@ def predict(photo: PhotoWords, predictions: Sequence[Word]) -> PhotoWords:
     return photo._replace(words=(*decided, *predictions, *sorted(former)))
 
 
+def remember(photo: PhotoWords, texts: Iterable[str]) -> PhotoWords:
+    """Note predictions that stand in a file, though this index may never have made them."""
+    known = {word.leaf for word in photo.words}
+    new = {identity(text): Word((text,), Status.FORMER, Source.MODEL) for text in texts}
+    former = [word for leaf, word in new.items() if leaf not in known and not photo.find(leaf)]
+    return photo._replace(words=(*photo.words, *sorted(former))) if former else photo
+
+
 def give(
     photo: PhotoWords, path: Keyword, source: Source, lexicon: Lexicon, private: bool = False
 ) -> PhotoWords:

@@ -34,6 +34,7 @@ def first_sight(
     photo = records.adopt(photo, comparisons, lexicon, newer_than=-1)
     for comparison in comparisons:
         photo = reject_predictions(photo, comparison, lexicon)
+    photo = changes.remember(photo, (text for each in comparisons for text in each.save.predictions))
     file, *sidecars = (comparison.save for comparison in comparisons)
     sidecar_only = any(s.record and (not file.record or s.recorded - file.recorded) for s in sidecars)
     return photo._replace(mode=_mode(photo, comparisons, library), sidecar_only=sidecar_only)
@@ -75,7 +76,8 @@ def take_in(
             photo = take_loss(photo, comparisons, word, lexicon)
     for comparison in comparisons:
         photo = reject_predictions(photo, comparison, lexicon)
-    return photo
+    returned = (each.save for each in comparisons if each.save.record_changed)
+    return changes.remember(photo, (text for save in returned for text in save.predictions))
 
 
 def _compare(

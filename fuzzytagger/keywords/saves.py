@@ -56,6 +56,12 @@ class Save:
         return set(map(identity, self.record.predicted)) if self.record else set()
 
     @property
+    def predictions(self) -> list[str]:
+        """The words under our root and in our record, as they are spelled."""
+        marked = [path[-1] for words in self.fields.values() for path in words.marked.values()]
+        return [*marked, *(self.record.predicted if self.record else ())]
+
+    @property
     def lost_record(self) -> bool:
         return self.before.record is not None and self.record is None
 

@@ -249,6 +249,23 @@ def test_a_former_prediction_that_a_program_brings_back_is_not_the_owners(librar
     assert "animal" not in seen(library, cat).words
 
 
+@pytest.mark.parametrize("stripped", [(), ("-XMP-fuzzytagger:all=",)], ids=["with our record", "without it"])
+def test_a_prediction_that_came_with_a_new_file_is_not_the_owners_when_it_comes_back(
+    open_library, cat, tmp_path, stripped
+):
+    open_library().tag([cat])
+    if stripped:
+        edit_keywords(cat, *stripped)
+    (tmp_path / "rebuilt").mkdir()
+    (tmp_path / "rebuilt" / "vocabulary.txt").write_text("!animal\n")
+    later = open_library(at=tmp_path / "rebuilt")
+    later.tag([cat])
+    edit_keywords(cat, "-XMP:Rating=3")
+    assert "animal" not in seen(later, cat).words
+    edit_keywords(cat, f"-{TREE}+=Auto tags|animal", "-XMP-dc:Subject+=animal")
+    assert "animal" not in seen(later, cat).words
+
+
 def test_stripping_a_photo_without_predictions_rejects_none_of_the_owners_words(library, cat):
     library.remove("animal", cat)
     library.add("Tigger", cat)
