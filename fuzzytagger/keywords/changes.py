@@ -156,6 +156,14 @@ def inherit(photo: PhotoWords, rejections: Iterable[Word]) -> PhotoWords:
     return photo._replace(words=(*kept, *new))
 
 
+def take_orphans(photo: PhotoWords, orphans: Iterable[Word]) -> PhotoWords:
+    """Keep the words of a copy that this file may have been: its rejections hold, and the rest are unsure."""
+    for word in orphans:
+        if not photo.find(word.key):
+            photo = inherit(photo, [word]) if word.status is Status.REJECTED else doubt(photo, word)
+    return photo
+
+
 def drop(photo: PhotoWords, rejections: Sequence[Word]) -> PhotoWords:
     """Forget rejections that another library has withdrawn."""
     return photo._replace(words=tuple(word for word in photo.words if word not in rejections))

@@ -256,3 +256,46 @@ def test_an_unsure_word_stays_with_its_own_file_though_a_copy_turns_up_first(
     copy = synced(library, photo(tmp_path / "imported again.jpg"))
     assert not (seen_to_go and copy.unsure)
     assert synced(library, moved).unsure == ("Tigger",)
+
+
+@pytest.mark.parametrize("seen_to_go", [False, True])
+def test_a_backup_that_is_restored_and_renamed_at_once_loses_no_correction(library, cat, seen_to_go):
+    backup = cat.read_bytes()
+    library.add("Tigger", cat)
+    library.remove("cat", cat)
+    photo(cat.with_name("other.jpg"), "coffee")
+    cat.unlink()
+    if seen_to_go:
+        library.tag(cat.parent)
+    (renamed := cat.with_name("renamed.jpg")).write_bytes(backup)
+    found = synced(library, renamed)
+    assert (words_by("owner", found), found.unsure, found.rejected) == (set(), ("Tigger",), ("cat",))
+    assert b"Tigger" not in renamed.read_bytes()
+
+
+def test_a_backup_from_before_an_edit_and_a_move_leaves_the_later_words_unsure(library, cat, tmp_path):
+    library.add("Tigger", cat)
+    backup = shutil.copy2(cat, tmp_path / "backup")
+    edit_keywords(cat, "-XMP-dc:Subject+=Pooh")
+    moved = cat.rename(cat.with_name("moved.jpg"))
+    assert words_by("owner", synced(library, moved)) == {"Tigger", "Pooh"}
+    restored = backup.rename(cat.with_name("restored.jpg"))
+    moved.unlink()
+    found = synced(library, restored)
+    assert (words_by("owner", found), found.unsure) == ({"Tigger"}, ("Pooh",))
+
+
+def test_a_copy_of_a_photo_that_is_still_there_gets_none_of_its_later_words(library, cat):
+    copy = shutil.copyfile(cat, cat.with_name("copy.jpg"))
+    library.add("Tigger", cat)
+    assert synced(library, copy).unsure == ()
+
+
+def test_an_untagged_original_that_is_restored_as_its_folder_is_renamed_keeps_its_entry(
+    library, cat, tmp_path
+):
+    library.add("Tigger", cat)
+    cat.unlink()
+    photo(cat)
+    renamed = cat.parent.rename(tmp_path / "renamed")
+    assert synced(library, renamed / cat.name).unsure == ("Tigger",)

@@ -1,10 +1,12 @@
 """Which entry a file continues: its own, a moved photo's, or none.
 
 The owner's words follow a move, and an edit in place that our record or a match of pixels proves. They never
-follow a file's name or a likeness of subject, and to a copy only rejections follow.
+follow a file's name or a likeness of subject, and to a copy only rejections follow. If a file may be any
+of several copies that have gone, their words are unsure on it.
 """
 
 import os
+from collections.abc import Sequence
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
@@ -18,6 +20,7 @@ from fuzzytagger.keywords.paths import is_marked
 from fuzzytagger.keywords.photo_words import Mode
 from fuzzytagger.keywords.proof import MIN_COPIED_WORDS, ever_predicted
 from fuzzytagger.keywords.spelling import identity
+from fuzzytagger.keywords.word import Status, Word
 from fuzzytagger.library.predictor import Predictor
 from fuzzytagger.library.sync.presence import Presence, is_missing
 from fuzzytagger.metadata.names import own_mark, without_change_times
@@ -42,6 +45,7 @@ class Continuation(NamedTuple):
     original: Entry | None = None  # what a new file is a copy or an export of
     displaced: Entry | None = None  # another photo, which had this path before
     is_guess: bool = False  # it has moved only by the look of it, so its own file may still turn up
+    orphans: Sequence[Word] = ()  # the decided words of other copies that have gone, and that it may be
 
 
 def inodes_of(photo: PhotoFile) -> tuple[str, str]:
@@ -66,38 +70,57 @@ class Follower:
         twins = list(islice(self._index.find.twins(photo.fingerprint), MAX_TWINS))
         twins.sort(key=lambda twin: _distance(twin, photo))
         if moved := next((twin for twin in twins if self._has_moved(twin, photo)), None):
-            is_guess = _size_and_time(moved.stamp) != _size_and_time(photo.stamp)
-            return Continuation(moved, displaced=here, is_guess=is_guess)
+            is_guess = not _is_unchanged(moved, photo)
+            may_be_a_backup = moved.passed_on and not _is_its_file(moved, photo)
+            orphans = self._orphans(twins, photo, but=moved) if is_guess or may_be_a_backup else []
+            return Continuation(moved, displaced=here, is_guess=is_guess, orphans=orphans)
         if here and here.fingerprint and self._is_edit_of(here, photo, pixels, has_twins=bool(twins)):
             return Continuation(here)
         original = twins[0] if twins else self._exported_from(photo, pixels)
+        orphans = self._orphans(twins, photo)
         if here and not here.fingerprint:
-            return Continuation(Entry(str(photo.path), here.id), original)
-        return Continuation(Entry(str(photo.path)), original, here)
+            return Continuation(Entry(str(photo.path), here.id), original, orphans=orphans)
+        return Continuation(Entry(str(photo.path)), original, here, orphans=orphans)
+
+    def _orphans(self, twins: Sequence[Entry], photo: PhotoFile, but: Entry | None = None) -> list[Word]:
+        """A file that was both renamed and overwritten since we saw it can't show which copy it is.
+
+        One without our record is far likelier a new import.
+        """
+        if FILE not in photo.records:
+            return []
+        erased = {word.key for twin in twins for word in twin.keywords.rejected}
+        others = (twin for twin in twins if twin is not but and twin.keywords.decided)
+        return [
+            word
+            for twin in others
+            if not self._is_away(twin) and _has_left(twin, is_elsewhere=False)
+            for word in (twin.keywords.unsure if twin.passed_on else twin.keywords.decided)
+            if word.status is Status.REJECTED or word.key not in erased
+        ]
+
+    def _is_away(self, twin: Entry) -> bool:
+        return twin.state == "offline" and self._presence.of_missing(Path(twin.path)) == "offline"
 
     def _swapped_copy(self, here: Entry, photo: PhotoFile) -> Entry | None:
         """Another copy of the same photo, if this is its very file, moved over the one that was here."""
-        if _size_and_time(here.stamp) == _size_and_time(photo.stamp) or not (inode := inodes_of(photo)[0]):
+        if _is_unchanged(here, photo):
             return None
         twins = islice(self._index.find.twins(photo.fingerprint), MAX_TWINS)
-        same = (
-            t for t in twins if inode in t.inodes and _size_and_time(t.stamp) == _size_and_time(photo.stamp)
-        )
+        same = (twin for twin in twins if _is_its_file(twin, photo))
         return next((twin for twin in same if _has_left(twin, is_elsewhere=True)), None)
 
     def _has_moved(self, twin: Entry, photo: PhotoFile) -> bool:
         """A mere copy must not take over an entry, least of all one with words that only the index has."""
-        is_unchanged = _size_and_time(twin.stamp) == _size_and_time(photo.stamp)
-        same_inode, same_folder = (bool(inode) and inode in twin.inodes for inode in inodes_of(photo))
-        is_its_file = is_unchanged and same_inode
-        if twin.state != "offline" or self._presence.of_missing(Path(twin.path)) != "offline":
+        is_unchanged, is_its_file = _is_unchanged(twin, photo), _is_its_file(twin, photo)
+        if _is_in_its_place(twin, photo) and is_missing(twin.path):
+            return True
+        if not self._is_away(twin):
             return (is_unchanged or _resembles(twin, photo)) and _has_left(twin, is_elsewhere=is_its_file)
         if not _is_ahead_of_its_files(twin):
             return is_unchanged and is_missing(twin.path)
-        # Its drive may be back on another mount point, or its folder renamed. A backup of it is not it.
-        is_untouched = own_mark(twin.stamp) == photo.marks[FILE]
-        is_in_its_folder = same_folder and Path(twin.path).name == photo.path.name
-        return (is_untouched or is_its_file or is_in_its_folder) and is_missing(twin.path)
+        # Its drive may be back on another mount point. A backup of it is not it.
+        return (own_mark(twin.stamp) == photo.marks[FILE] or is_its_file) and is_missing(twin.path)
 
     def _is_edit_of(self, entry: Entry, photo: PhotoFile, pixels: Pixels, has_twins: bool) -> bool:
         """Whether new pixels are the old photo edited, and not another photo that took its name."""
@@ -168,18 +191,30 @@ def _resembles(twin: Entry, photo: PhotoFile) -> bool:
     return has_same_record and has_all_words and not (record and plan.lacks_a_correction(twin.keywords))
 
 
-def _size_and_time(stamp: str) -> str:
-    """Of the photo itself, whose sidecars may not have moved with it."""
-    return without_change_times(own_mark(stamp))
+def _is_unchanged(twin: Entry, photo: PhotoFile) -> bool:
+    """By the size and time of the photo itself, whose sidecars may not have moved with it."""
+    return without_change_times(own_mark(twin.stamp)) == without_change_times(own_mark(photo.stamp))
 
 
-def _distance(twin: Entry, photo: PhotoFile) -> tuple[bool, bool, list[bool]]:
+def _is_its_file(twin: Entry, photo: PhotoFile) -> bool:
+    return _is_unchanged(twin, photo) and inodes_of(photo)[0] in filter(None, twin.inodes)
+
+
+def _is_in_its_place(twin: Entry, photo: PhotoFile) -> bool:
+    """Whether a file has a twin's name in the twin's very folder, which has been renamed."""
+    has_its_name = Path(twin.path).name == photo.path.name and not twin.passed_on
+    return has_its_name and inodes_of(photo)[1] in filter(None, twin.inodes[1:])
+
+
+def _distance(twin: Entry, photo: PhotoFile) -> tuple[bool, ...]:
     """Which copy a moved file was: a move keeps sizes and times, and mostly the end of the path."""
     names = zip(reversed(Path(twin.path).parts), reversed(photo.path.parts), strict=False)
     return (
-        _size_and_time(twin.stamp) != _size_and_time(photo.stamp),
+        not _is_its_file(twin, photo),
+        not _is_in_its_place(twin, photo),
+        not _is_unchanged(twin, photo),
         without_change_times(twin.stamp) != without_change_times(photo.stamp),
-        [old != new for old, new in names],
+        *(old != new for old, new in names),
     )
 
 

@@ -8,6 +8,7 @@ from pathlib import Path
 from fuzzytagger.errors import PhotoError
 from fuzzytagger.index.entry import Entry
 from fuzzytagger.index.index import Index
+from fuzzytagger.keywords import changes
 from fuzzytagger.keywords.contents import FILE
 from fuzzytagger.keywords.photo_words import PhotoWords
 from fuzzytagger.keywords.reconcile import first_sight, reconcile, without_places
@@ -125,7 +126,7 @@ class Updater:
             taken=photo.taken or old.taken or _modified(photo),
             faces=tuple(sorted(photo.people)),
             error="",
-            keywords=words,
+            keywords=changes.take_orphans(words, found.orphans),
             suggested=self.plugins.suggest(photo.path),
             ignored_sidecars=sidecars.ignored_marks(photo),
             left_sidecars={**old.left_sidecars, **left},
