@@ -28,6 +28,7 @@ from fuzzytagger import Library
 from fuzzytagger.keywords.photo_words import Mode
 from fuzzytagger.keywords.plan import lacks_a_correction
 from fuzzytagger.metadata.names import stamp
+from fuzzytagger.metadata.photo import read
 
 PICTURES = 150  # few, so that inference is rare and most photos have twins
 ODDS = {
@@ -179,10 +180,13 @@ class Owner:
         return photo
 
     def correct(self):
-        """Also of a photo whose drive is away."""
+        """Also of a photo whose drive is away, unless the index still has another photo under its name."""
         if not (photo := self._any(offline=True)):
             return None
         entry = self.index.get(photo.path)
+        away = None if self._is_there(photo.path) else self.away / photo.path.relative_to(self.drive)
+        if entry and away and entry.fingerprint != read(away).fingerprint:
+            return None
         sign, word = self._correction(
             photo, [word.text for word in entry.keywords.predicted] if entry else []
         )
@@ -311,10 +315,10 @@ def audit(owner):
     for path in indexed.keys() - {photo.path for photo in owner.photos}:
         yield "disagreements", f"{path} is only in the index"
     pixels = [Image.open(io.BytesIO(picture)).tobytes() for picture in owner.pictures]
-    read, _ = json.JSONDecoder().raw_decode(
+    found, _ = json.JSONDecoder().raw_decode(
         owner.exiftool("-json", "-XMP-dc:Subject", *(photo.path for photo in owner.photos))
     )
-    for photo, tags in zip(owner.photos, read, strict=True):
+    for photo, tags in zip(owner.photos, found, strict=True):
         about, entry = f"{photo.path} ({', '.join(photo.history)})", indexed.get(photo.path)
         if Image.open(photo.path).tobytes() != pixels[photo.picture]:
             yield "damaged photos", about

@@ -226,3 +226,23 @@ def test_another_librarys_photo_is_left_alone_until_it_is_tagged(open_library, l
     assert "cat" not in keywords_in(cat)
     assert not library.photo(cat).rejected
     assert library.search("cat")
+
+
+@pytest.mark.parametrize("replaced", [True, False], ids=["replaced", "deleted"])
+def test_a_copy_takes_nothing_from_a_twin_that_changes_before_it_is_decoded(
+    library, tmp_path, monkeypatch, replaced
+):
+    copies = {photo(tmp_path / "photos" / name) for name in ("a.jpg", "b.jpg")}
+    submit = library.pool.submit
+
+    def change_and_submit(path):
+        if len(copies) == 2:
+            copies.remove(path)
+            path.unlink()
+            if replaced:
+                photo(path, "coffee")
+        return submit(path)
+
+    monkeypatch.setattr(library.pool, "submit", change_and_submit)
+    assert not any(outcome.error for outcome in outcomes(library, tmp_path / "photos"))
+    assert "cat" in library.photo(copies.pop()).words

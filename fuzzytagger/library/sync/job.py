@@ -18,6 +18,7 @@ class Job:
     stamp: str = ""
     photo: PhotoFile | None = None  # None if it is gone or can't be read
     decoding: Future[Regions] | None = None  # None if its regions are stored, or not needed
+    lender: Job | None = None  # a copy of the same photo, whose file is decoded for both
     regions: Regions | None = None
     error: str = ""
 

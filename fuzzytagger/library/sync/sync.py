@@ -101,8 +101,11 @@ class Sync:
         if found:
             job.regions = regions[0]
         elif request.decode or self._has_other_pixels(job):
-            twins = (other.decoding for other in others.values() if other.decoding and other.key == job.key)
-            job.decoding = next(twins, None) or self.executor().submit(job.path)
+            twins = (other for other in others.values() if other.decoding and other.key == job.key)
+            if job.attempt == 1 and (twin := next(twins, None)):
+                job.lender, job.decoding = twin.lender or twin, twin.decoding
+            else:
+                job.decoding = self.executor().submit(job.path)
         return job
 
     def _has_other_pixels(self, job: Job) -> bool:
@@ -145,6 +148,9 @@ def _collect_regions(job: Job) -> None:
 
 
 def _is_as_read(job: Job) -> bool:
+    """A worker opens a file by its name, so after a change it may have decoded another photo."""
+    if job.lender and not _is_as_read(job.lender):
+        return False
     try:
         return stamp(job.path) == job.stamp or bool(job.error and not job.stamp)
     except OSError:
