@@ -1,5 +1,6 @@
 """Passing paths from the queue to the sync step, each once it is settled and really needs it."""
 
+import os
 import threading
 from collections.abc import Sequence
 from pathlib import Path
@@ -74,7 +75,7 @@ class Feed:
         vanished = not (outcome.photo or outcome.error or outcome.path in self.seen_to_go)
         self.seen_to_go.discard(outcome.path)
         if vanished or (outcome.photo and outcome.photo.offline):  # the rest of its folder may have gone too
-            next(f for f in self._folders if outcome.path.is_relative_to(f.root)).rescan(outcome.path.parent)
+            self._rescan_beside(outcome.path)
 
     def give_back(self, *, suspect: bool) -> str | None:
         """Return what was in flight to the queue. A lone suspect is dropped, and is the result."""
@@ -89,12 +90,19 @@ class Feed:
             self._queue.add([path], hint, self._line, first=True)
         return None
 
+    def _rescan_beside(self, path: Path) -> None:
+        next(folder for folder in self._folders if path.is_relative_to(folder.root)).rescan(path.parent)
+
     def _is_due(self, path: str, hint: Hint) -> bool:
         state = self._watching.state_of(path)
         if state is FileState.MISSING:
             if hint is Hint.GONE:
                 self.seen_to_go.add(Path(path))
             return True
+        if state is FileState.IRRELEVANT and hint is not Hint.GONE and not os.path.lexists(path):
+            self._rescan_beside(
+                Path(path)
+            )  # a drive that is away for a moment sends no event when it is back
         if state is FileState.IRRELEVANT or (
             state is FileState.UNCHANGED and hint not in (Hint.OWED, Hint.CORRECTED)
         ):

@@ -109,7 +109,10 @@ class Folder:
                 self._activity = Activity.SCANNING
         for folder, seen_to_go in requests.items():
             is_covered = whole or not requests.keys().isdisjoint(folder.parents)
-            has_gone = seen_to_go and not folder.exists()
+            is_there = folder.exists()
+            has_gone = seen_to_go and not is_there
+            if not (is_there or seen_to_go):  # its drive may be away, and back before the next look
+                self._timer.bring_forward(TICK)
             if folder != self.root and (has_gone or not is_covered):
                 self._take(self._watching.scan_part(self.root, folder, seen_to_go=has_gone))
         if whole:
