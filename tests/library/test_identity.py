@@ -299,3 +299,21 @@ def test_an_untagged_original_that_is_restored_as_its_folder_is_renamed_keeps_it
     photo(cat)
     renamed = cat.parent.rename(tmp_path / "renamed")
     assert synced(library, renamed / cat.name).unsure == ("Tigger",)
+
+
+@pytest.mark.parametrize("edited_first", [True, False])
+def test_two_copies_that_swap_names_keep_their_words_though_one_was_edited(library, cat, edited_first):
+    other = shutil.copyfile(cat, cat.with_name("other.jpg"))
+    library.tag(other)
+    library.add("Tigger", cat)
+    edit_keywords(cat, "-XMP-dc:Subject-=Tigger")
+    assert synced(library, cat).unsure == ("Tigger",)
+    library.add("Pooh", other)
+    edit_keywords(cat, "-XMP-dc:Subject+=Roo")
+    aside = cat.rename(cat.with_name("aside"))
+    other.rename(cat)
+    aside.rename(other)
+    for path in (other, cat) if edited_first else (cat, other):
+        synced(library, path)
+    found = [(words_by("owner", each), each.unsure) for each in map(library.photo, (other, cat))]
+    assert found == [({"Roo"}, ("Tigger",)), ({"Pooh"}, ())]

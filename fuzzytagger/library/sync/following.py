@@ -7,7 +7,7 @@ of several copies that have gone, their words are unsure on it.
 
 import os
 from collections.abc import Sequence
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 from typing import NamedTuple
 
@@ -66,7 +66,9 @@ class Follower:
         here = self._index.get(photo.path)
         if here and here.fingerprint == photo.fingerprint:
             swapped = self._swapped_copy(here, photo)
-            return Continuation(swapped, displaced=here) if swapped else Continuation(here)
+            if not swapped:
+                return Continuation(here)
+            return Continuation(swapped, displaced=here, is_guess=not _is_unchanged(swapped, photo))
         twins = list(islice(self._index.find.twins(photo.fingerprint), MAX_TWINS))
         twins.sort(key=lambda twin: _distance(twin, photo))
         if moved := next((twin for twin in twins if self._has_moved(twin, photo)), None):
@@ -103,12 +105,13 @@ class Follower:
         return twin.state == "offline" and self._presence.of_missing(Path(twin.path)) == "offline"
 
     def _swapped_copy(self, here: Entry, photo: PhotoFile) -> Entry | None:
-        """Another copy of the same photo, if this is its very file, moved over the one that was here."""
+        """Another copy of the same photo, if this is its very file or the one that was here has its name."""
         if _is_unchanged(here, photo):
             return None
-        twins = islice(self._index.find.twins(photo.fingerprint), MAX_TWINS)
-        same = (twin for twin in twins if _is_its_file(twin, photo))
-        return next((twin for twin in same if _has_left(twin, is_elsewhere=True)), None)
+        twins = [t for t in islice(self._index.find.twins(photo.fingerprint), MAX_TWINS) if t.id != here.id]
+        moved_here = (t for t in twins if _is_its_file(t, photo) and _has_left(t, is_elsewhere=True))
+        exchanged = (t for t in twins if _has_given_way(t, to=here))
+        return next(chain(moved_here, exchanged), None)
 
     def _has_moved(self, twin: Entry, photo: PhotoFile) -> bool:
         """A mere copy must not take over an entry, least of all one with words that only the index has."""
@@ -198,6 +201,15 @@ def _is_unchanged(twin: Entry, photo: PhotoFile) -> bool:
 
 def _is_its_file(twin: Entry, photo: PhotoFile) -> bool:
     return _is_unchanged(twin, photo) and inodes_of(photo)[0] in filter(None, twin.inodes)
+
+
+def _has_given_way(twin: Entry, to: Entry) -> bool:
+    """Whether another entry's very file stands in a twin's place. A hard link is the file of both."""
+    try:
+        now = read(Path(twin.path))
+        return twin.state == "present" and _is_its_file(to, now) and not _is_its_file(twin, now)
+    except (PhotoError, OSError):
+        return False
 
 
 def _is_in_its_place(twin: Entry, photo: PhotoFile) -> bool:
