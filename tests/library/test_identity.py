@@ -3,6 +3,7 @@ import shutil
 import pytest
 from PIL import Image, ImageOps
 
+from fuzzytagger.library.sync.presence import Presence
 from fuzzytagger.model.evaluation.dataset import read_dataset
 from tests.support import edit_keywords, keywords_in, outside_data, photo, spells, swap, synced, words_by
 
@@ -317,3 +318,19 @@ def test_two_copies_that_swap_names_keep_their_words_though_one_was_edited(libra
         synced(library, path)
     found = [(words_by("owner", each), each.unsure) for each in map(library.photo, (other, cat))]
     assert found == [({"Roo"}, ("Tigger",)), ({"Pooh"}, ())]
+
+
+def test_a_photo_that_is_followed_off_a_drive_during_a_scan_is_not_offline(
+    library, cat, tmp_path, monkeypatch
+):
+    watching, after_scan = library.watching(cat.parent), Presence.after_scan
+    moved = cat.rename(tmp_path / "moved.jpg")
+
+    def follow_first(presence, scan, **options):
+        monkeypatch.setattr(Presence, "after_scan", after_scan)
+        library.tag(moved)
+        return after_scan(presence, scan, **options)
+
+    monkeypatch.setattr(Presence, "after_scan", follow_first)
+    watching.scan_root(cat.parent, (), at_start=False)
+    assert not library.photo(moved).offline

@@ -80,10 +80,11 @@ class Presence:
         return True
 
     def _change(self, ids: Iterable[int], old: State, new: State) -> None:
+        """The sync step may have followed a photo to a new place since it was found missing."""
         for page in self._index.pages_of(ids):
             with self._index.writing():
                 for entry in self._index.by_ids(page):
-                    if entry.state == old:
+                    if entry.state == old and (new == "present" or not os.path.exists(entry.path)):
                         self._index.put(entry._replace(state=new))
 
     def _mount_points(self) -> set[str]:
