@@ -100,9 +100,8 @@ class Feed:
                 self.seen_to_go.add(Path(path))
             return True
         if state is FileState.IRRELEVANT and hint is not Hint.GONE and not os.path.lexists(path):
-            self._rescan_beside(
-                Path(path)
-            )  # a drive that is away for a moment sends no event when it is back
+            # A drive that is away for a moment sends no event when it is back.
+            self._rescan_beside(Path(path))
         if state is FileState.IRRELEVANT or (
             state is FileState.UNCHANGED and hint not in (Hint.OWED, Hint.CORRECTED)
         ):

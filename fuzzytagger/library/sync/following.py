@@ -69,8 +69,7 @@ class Follower:
             if not swapped:
                 return Continuation(here)
             return Continuation(swapped, displaced=here, is_guess=not _is_unchanged(swapped, photo))
-        twins = list(islice(self._index.find.twins(photo.fingerprint), MAX_TWINS))
-        twins.sort(key=lambda twin: _distance(twin, photo))
+        twins = sorted(self._twins(photo), key=lambda twin: _distance(twin, photo))
         if moved := next((twin for twin in twins if self._has_moved(twin, photo)), None):
             is_guess = not _is_unchanged(moved, photo)
             may_be_a_backup = moved.passed_on and not _is_its_file(moved, photo)
@@ -83,6 +82,9 @@ class Follower:
         if here and not here.fingerprint:
             return Continuation(Entry(str(photo.path), here.id), original, orphans=orphans)
         return Continuation(Entry(str(photo.path)), original, here, orphans=orphans)
+
+    def _twins(self, photo: PhotoFile) -> list[Entry]:
+        return list(islice(self._index.find.twins(photo.fingerprint), MAX_TWINS))
 
     def _orphans(self, twins: Sequence[Entry], photo: PhotoFile, but: Entry | None = None) -> list[Word]:
         """A file that was both renamed and overwritten since we saw it can't show which copy it is.
@@ -108,7 +110,7 @@ class Follower:
         """Another copy of the same photo, if this is its very file or the one that was here has its name."""
         if _is_unchanged(here, photo):
             return None
-        twins = [t for t in islice(self._index.find.twins(photo.fingerprint), MAX_TWINS) if t.id != here.id]
+        twins = [twin for twin in self._twins(photo) if twin.id != here.id]
         moved_here = (t for t in twins if _is_its_file(t, photo) and _has_left(t, is_elsewhere=True))
         exchanged = (t for t in twins if _has_given_way(t, to=here))
         return next(chain(moved_here, exchanged), None)
@@ -205,9 +207,11 @@ def _is_its_file(twin: Entry, photo: PhotoFile) -> bool:
 
 def _has_given_way(twin: Entry, to: Entry) -> bool:
     """Whether another entry's very file stands in a twin's place. A hard link is the file of both."""
+    if twin.state != "present":
+        return False
     try:
         now = read(Path(twin.path))
-        return twin.state == "present" and _is_its_file(to, now) and not _is_its_file(twin, now)
+        return _is_its_file(to, now) and not _is_its_file(twin, now)
     except (PhotoError, OSError):
         return False
 
