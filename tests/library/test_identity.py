@@ -141,6 +141,21 @@ def test_an_offline_correction_follows_a_photo_that_was_edited_and_moved_unseen(
     assert "Tigger" in keywords_in(moved)
 
 
+@pytest.mark.parametrize("is_edited", [True, False])
+def test_an_offline_correction_follows_a_renamed_and_edited_photo_but_no_plain_copy(
+    library, cat, tmp_path, is_edited
+):
+    away = corrected_while_away(library, cat, tmp_path / "away")
+    photo(cat.with_name("other.jpg"), "coffee")  # the folder is back, and has not been scanned
+    renamed = shutil.copyfile(away, tmp_path / "renamed.jpg")
+    if is_edited:
+        away.unlink()
+        edit_keywords(renamed, "-XMP-dc:Subject+=Roo")
+    found = synced(library, renamed)
+    assert words_by("owner", found) == ({"Tigger", "Roo"} if is_edited else set())
+    assert ("Tigger" in keywords_in(renamed)) == is_edited
+
+
 def test_a_backup_does_not_take_an_offline_correction_from_its_original(library, cat, tmp_path):
     (tmp_path / "backup").mkdir()
     shutil.copy2(cat, tmp_path / "backup")

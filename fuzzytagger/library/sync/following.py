@@ -5,29 +5,23 @@ follow a file's name or a likeness of subject, and to a copy only rejections fol
 of several copies that have gone, their words are unsure on it.
 """
 
-import os
 from collections.abc import Sequence
 from itertools import chain, islice
-from pathlib import Path
 from typing import NamedTuple
 
-from fuzzytagger.errors import PhotoError
 from fuzzytagger.index.entry import Entry
 from fuzzytagger.index.index import Index
-from fuzzytagger.keywords import plan
 from fuzzytagger.keywords.contents import FILE, XP
 from fuzzytagger.keywords.paths import is_marked
-from fuzzytagger.keywords.photo_words import Mode
 from fuzzytagger.keywords.proof import MIN_COPIED_WORDS, ever_predicted
 from fuzzytagger.keywords.spelling import identity
 from fuzzytagger.keywords.word import Status, Word
 from fuzzytagger.library.predictor import Predictor
-from fuzzytagger.library.sync.presence import Presence, is_missing
-from fuzzytagger.metadata.names import own_mark, without_change_times
-from fuzzytagger.metadata.photo import PhotoFile, read
+from fuzzytagger.library.sync.presence import Presence
+from fuzzytagger.library.sync.twins import Twin, inodes_of, is_unchanged
+from fuzzytagger.metadata.photo import PhotoFile
 from fuzzytagger.vision.regions import unit
 
-TOP_INODE = 5  # up to here, a number is that of every drive's top folder, or stands for none
 MAX_TWINS = 64  # copies of one photo to look through for one that has moved
 MAX_ORIGINALS = 8  # photos with the words of a possible export, whose pixels are compared with it
 # For photos without a sketch. Encoding a photo again keeps its cosine above the first, which about one in
@@ -48,16 +42,6 @@ class Continuation(NamedTuple):
     orphans: Sequence[Word] = ()  # the decided words of other copies that have gone, and that it may be
 
 
-def inodes_of(photo: PhotoFile) -> tuple[str, str]:
-    """What the file and its folder keep when they are renamed."""
-    try:
-        folder = os.stat(photo.path.parent)
-    except OSError:
-        return "", ""
-    file, parent = (f"{folder.st_dev:x}.{n:x}" if n > TOP_INODE else "" for n in (photo.inode, folder.st_ino))
-    return file, parent
-
-
 class Follower:
     def __init__(self, index: Index, presence: Presence, predictor: Predictor) -> None:
         self._index, self._presence, self._predictor = index, presence, predictor
@@ -65,67 +49,37 @@ class Follower:
     def follow(self, photo: PhotoFile, pixels: Pixels) -> Continuation:
         here = self._index.get(photo.path)
         if here and here.fingerprint == photo.fingerprint:
-            swapped = self._swapped_copy(here, photo)
-            if not swapped:
+            if not (swapped := self._swapped_copy(here, photo)):
                 return Continuation(here)
-            return Continuation(swapped, displaced=here, is_guess=not _is_unchanged(swapped, photo))
-        twins = sorted(self._twins(photo), key=lambda twin: _distance(twin, photo))
-        if moved := next((twin for twin in twins if self._has_moved(twin, photo)), None):
-            is_guess = not _is_unchanged(moved, photo)
-            may_be_a_backup = moved.passed_on and not _is_its_file(moved, photo)
-            orphans = self._orphans(twins, photo, but=moved) if is_guess or may_be_a_backup else []
-            return Continuation(moved, displaced=here, is_guess=is_guess, orphans=orphans)
+            return Continuation(swapped.entry, displaced=here, is_guess=not swapped.is_unchanged)
+        twins = sorted(self._twins(photo), key=lambda twin: twin.rank)
+        if moved := next((twin for twin in twins if twin.has_moved_here()), None):
+            is_guess = not moved.is_unchanged
+            may_be_a_backup = moved.entry.passed_on and not moved.is_its_file
+            orphans = _orphans(twins, photo, but=moved) if is_guess or may_be_a_backup else []
+            return Continuation(moved.entry, displaced=here, is_guess=is_guess, orphans=orphans)
         if here and here.fingerprint and self._is_edit_of(here, photo, pixels, has_twins=bool(twins)):
             return Continuation(here)
-        original = twins[0] if twins else self._exported_from(photo, pixels)
-        orphans = self._orphans(twins, photo)
+        original = twins[0].entry if twins else self._exported_from(photo, pixels)
+        orphans = _orphans(twins, photo)
         if here and not here.fingerprint:
             return Continuation(Entry(str(photo.path), here.id), original, orphans=orphans)
         return Continuation(Entry(str(photo.path)), original, here, orphans=orphans)
 
-    def _twins(self, photo: PhotoFile) -> list[Entry]:
-        return list(islice(self._index.find.twins(photo.fingerprint), MAX_TWINS))
-
-    def _orphans(self, twins: Sequence[Entry], photo: PhotoFile, but: Entry | None = None) -> list[Word]:
-        """A file that was both renamed and overwritten since we saw it can't show which copy it is.
-
-        One without our record is far likelier a new import.
-        """
-        if FILE not in photo.records:
+    def _twins(self, photo: PhotoFile) -> list[Twin]:
+        if not (entries := list(islice(self._index.find.twins(photo.fingerprint), MAX_TWINS))):
             return []
-        erased = {word.key for twin in twins for word in twin.keywords.rejected}
-        others = (twin for twin in twins if twin is not but and twin.keywords.decided)
-        return [
-            word
-            for twin in others
-            if not self._is_away(twin) and _has_left(twin, is_elsewhere=False)
-            for word in (twin.keywords.unsure if twin.passed_on else twin.keywords.decided)
-            if word.status is Status.REJECTED or word.key not in erased
-        ]
+        inodes = inodes_of(photo)
+        return [Twin(entry, photo, inodes, self._presence) for entry in entries]
 
-    def _is_away(self, twin: Entry) -> bool:
-        return twin.state == "offline" and self._presence.of_missing(Path(twin.path)) == "offline"
-
-    def _swapped_copy(self, here: Entry, photo: PhotoFile) -> Entry | None:
+    def _swapped_copy(self, here: Entry, photo: PhotoFile) -> Twin | None:
         """Another copy of the same photo, if this is its very file or the one that was here has its name."""
-        if _is_unchanged(here, photo):
+        if is_unchanged(here, photo):
             return None
-        twins = [twin for twin in self._twins(photo) if twin.id != here.id]
-        moved_here = (t for t in twins if _is_its_file(t, photo) and _has_left(t, is_elsewhere=True))
-        exchanged = (t for t in twins if _has_given_way(t, to=here))
+        twins = [twin for twin in self._twins(photo) if twin.entry.id != here.id]
+        moved_here = (twin for twin in twins if twin.is_its_file and twin.has_left(is_elsewhere=True))
+        exchanged = (twin for twin in twins if twin.has_given_way(to=here))
         return next(chain(moved_here, exchanged), None)
-
-    def _has_moved(self, twin: Entry, photo: PhotoFile) -> bool:
-        """A mere copy must not take over an entry, least of all one with words that only the index has."""
-        is_unchanged, is_its_file = _is_unchanged(twin, photo), _is_its_file(twin, photo)
-        if _is_in_its_place(twin, photo) and is_missing(twin.path):
-            return True
-        if not self._is_away(twin):
-            return (is_unchanged or _resembles(twin, photo)) and _has_left(twin, is_elsewhere=is_its_file)
-        if not _is_ahead_of_its_files(twin):
-            return is_unchanged and is_missing(twin.path)
-        # Its drive may be back on another mount point. A backup of it is not it.
-        return (own_mark(twin.stamp) == photo.marks[FILE] or is_its_file) and is_missing(twin.path)
 
     def _is_edit_of(self, entry: Entry, photo: PhotoFile, pixels: Pixels, has_twins: bool) -> bool:
         """Whether new pixels are the old photo edited, and not another photo that took its name."""
@@ -173,75 +127,19 @@ class Follower:
         return None
 
 
-def _is_ahead_of_its_files(entry: Entry) -> bool:
-    return bool(entry.keywords.unsure) or plan.lacks_a_correction(entry.keywords)
+def _orphans(twins: Sequence[Twin], photo: PhotoFile, but: Twin | None = None) -> list[Word]:
+    """A file that was both renamed and overwritten since we saw it can't show which copy it is.
 
-
-def _resembles(twin: Entry, photo: PhotoFile) -> bool:
-    """Whether a file may be a twin whose metadata was edited, and which was moved, since we saw it.
-
-    Under another name, it must have what the twin's own file had. If that was our record, a file that fails
-    loses nothing by starting afresh, since its own record has its corrections.
+    One without our record is far likelier a new import.
     """
-    if twin.passed_on:
-        return False
-    seen, record = twin.keywords.place(FILE), photo.records.get(FILE)
-    has_same_record = record.is_same_as(seen.record) if record else not seen.record
-    if Path(twin.path).name == photo.path.name:
-        return has_same_record or (bool(record) and not _is_ahead_of_its_files(twin))
-    if twin.state == "deleted" and (seen.record or twin.keywords.mode is Mode.STRIPPED):
-        return False  # it went some time ago, so this is far likelier another copy
-    held = {identity(keyword[-1]) for field in photo.fields for keyword in field.keywords}
-    has_all_words = all(word.leaf in held for word in twin.keywords.owner if seen.holds(word.key))
-    return has_same_record and has_all_words and not (record and plan.lacks_a_correction(twin.keywords))
-
-
-def _is_unchanged(twin: Entry, photo: PhotoFile) -> bool:
-    """By the size and time of the photo itself, whose sidecars may not have moved with it."""
-    return without_change_times(own_mark(twin.stamp)) == without_change_times(own_mark(photo.stamp))
-
-
-def _is_its_file(twin: Entry, photo: PhotoFile) -> bool:
-    return _is_unchanged(twin, photo) and inodes_of(photo)[0] in filter(None, twin.inodes)
-
-
-def _has_given_way(twin: Entry, to: Entry) -> bool:
-    """Whether another entry's very file stands in a twin's place. A hard link is the file of both."""
-    if twin.state != "present":
-        return False
-    try:
-        now = read(Path(twin.path))
-        return _is_its_file(to, now) and not _is_its_file(twin, now)
-    except (PhotoError, OSError):
-        return False
-
-
-def _is_in_its_place(twin: Entry, photo: PhotoFile) -> bool:
-    """Whether a file has a twin's name in the twin's very folder, which has been renamed."""
-    has_its_name = Path(twin.path).name == photo.path.name and not twin.passed_on
-    return has_its_name and inodes_of(photo)[1] in filter(None, twin.inodes[1:])
-
-
-def _distance(twin: Entry, photo: PhotoFile) -> tuple[bool, ...]:
-    """Which copy a moved file was: a move keeps sizes and times, and mostly the end of the path."""
-    names = zip(reversed(Path(twin.path).parts), reversed(photo.path.parts), strict=False)
-    return (
-        not _is_its_file(twin, photo),
-        not _is_in_its_place(twin, photo),
-        not _is_unchanged(twin, photo),
-        without_change_times(twin.stamp) != without_change_times(photo.stamp),
-        *(old != new for old, new in names),
-    )
-
-
-def _has_left(twin: Entry, *, is_elsewhere: bool) -> bool:
-    """`is_elsewhere` means that its very file has turned up, so that a copy in its old place is not it."""
-    if twin.state == "deleted":
-        return True
-    try:
-        now = read(Path(twin.path))
-        return now.fingerprint != twin.fingerprint or (is_elsewhere and inodes_of(now)[0] not in twin.inodes)
-    except (FileNotFoundError, NotADirectoryError):
-        return True
-    except (PhotoError, OSError):
-        return False
+    if FILE not in photo.records:
+        return []
+    erased = {word.key for twin in twins for word in twin.entry.keywords.rejected}
+    others = (twin for twin in twins if twin is not but and twin.entry.keywords.decided)
+    gone = (twin.entry for twin in others if not twin.is_away and twin.has_left(is_elsewhere=False))
+    return [
+        word
+        for entry in gone
+        for word in (entry.keywords.unsure if entry.passed_on else entry.keywords.decided)
+        if word.status is Status.REJECTED or word.key not in erased
+    ]

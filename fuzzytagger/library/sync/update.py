@@ -19,11 +19,12 @@ from fuzzytagger.library.plugins.registry import Plugins
 from fuzzytagger.library.predictor import Degrees, Predictor
 from fuzzytagger.library.report import Outcome
 from fuzzytagger.library.sync import sidecars
-from fuzzytagger.library.sync.following import Continuation, Follower, Pixels, inodes_of
+from fuzzytagger.library.sync.following import Continuation, Follower, Pixels
 from fuzzytagger.library.sync.job import Job
 from fuzzytagger.library.sync.presence import Presence
 from fuzzytagger.library.sync.recorder import Recorder
 from fuzzytagger.library.sync.request import Request
+from fuzzytagger.library.sync.twins import inodes_of
 from fuzzytagger.library.sync.writing import write_out
 from fuzzytagger.metadata.draft import TIME_STEP
 from fuzzytagger.metadata.names import modified_ns, own_mark, without_change_times

@@ -8,7 +8,7 @@ from fuzzytagger.keywords import plan
 from fuzzytagger.keywords.contents import FILE
 from fuzzytagger.keywords.photo_words import Mode, PhotoWords
 from fuzzytagger.keywords.writes import edit_for, having_written
-from fuzzytagger.library.sync.following import inodes_of
+from fuzzytagger.library.sync.twins import inodes_of
 from fuzzytagger.metadata.draft import TIME_STEP
 from fuzzytagger.metadata.photo import PhotoFile
 from fuzzytagger.metadata.write import Overtaken, Unfinished, write
