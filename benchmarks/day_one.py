@@ -1,101 +1,104 @@
-"""The keywords that an untrained library gets, against COCO's labels, and the time that choosing them takes.
+"""The keywords that an untrained library gets, against COCO's labels and against judged contact sheets.
 
 The baseline is the usual zero-shot tagger on the same vectors: the whole photo's cosine to each word, with no
-regions, hierarchy or priors, and the one threshold that gives as many of COCO's classes as we do.
+regions, hierarchy or curves, and the one threshold that gives as many of COCO's words as we do.
 """
 
 import argparse
-import csv
-import time
+from collections import Counter
+from itertools import pairwise
 
 import numpy as np
 
-from benchmarks.support import DATA, table
-from fuzzytagger.model.choice import choose
-from fuzzytagger.model.day_one import DayOne
+from benchmarks.support import described, table
+from calibration import labels
+from fuzzytagger.model.choice import SHIFTS, Threshold, choose
+from fuzzytagger.model.day_one import NEEDED, DayOne
 from fuzzytagger.model.vocabulary.vectors import text_vectors
 from fuzzytagger.model.vocabulary.vocabulary import Vocabulary
-from fuzzytagger.vision.pool import Pool
-from fuzzytagger.vision.regions import Regions, unit
+from fuzzytagger.vision.regions import unit
 from fuzzytagger.vision.siglip.features import Siglip
 
-# Every other class is a word or a synonym as it stands.
-CLASSES = {"mouse": "computer mouse", "sports ball": "ball"}
+CONFIDENCES = (0.5, 0.6, 0.7, 0.8, 0.9, 0.95, 1.0)
 
 
-def describe(paths, features):
-    pool = Pool(features, workers=0)
-    try:
-        return Regions.stack([future.result() for future in [pool.submit(path) for path in paths]])
-    finally:
-        pool.close()
+def keywords(model, regions, setting="balanced"):
+    nothing, threshold = [()] * len(regions), Threshold.at(NEEDED, setting)
+    return choose(model.confidences(regions), model.words, model.vocabulary, threshold, nothing, nothing)
 
 
-def keywords(model, regions):
-    nothing = [()] * len(regions)
-    return choose(model.degrees(regions), model.words, model.vocabulary, nothing, nothing)
+def accuracy(given, truth):
+    """Each pair of a photo and a word counts once."""
+    return f"{(given & truth).sum() / given.sum():.3f} / {(given & truth).sum() / truth.sum():.3f}"
 
 
-def accuracy(given, truth, others):
-    """Over all pairs of photo and class; the same without `person`; and as means over the classes.
+def against_coco(model, name, split):
+    """A column of the table: each setting, and then the baseline."""
+    words, photos = labels.coco(name, split, model.vocabulary)
+    words, regions = [word for word in words if word != "people"], described(photos)
+    truth = np.array([[word in present for word in words] for present in photos.values()])
+    given = {
+        setting: np.array([[word in own for word in words] for own in keywords(model, regions, setting)])
+        for setting in SHIFTS
+    }
+    texts = [model.vocabulary.blob(word).text for word in words]
+    cosines = unit(regions.vectors[:, 0]) @ text_vectors(texts, model.features).T
+    baseline = cosines >= np.sort(cosines, axis=None)[-given["balanced"].sum()]
+    return [accuracy(each, truth) for each in (*given.values(), baseline)]
 
-    A class that is never given has no precision, and is left out of that mean.
-    """
-    right = given & truth
-    precisions = right.sum(0)[given.any(0)] / given.sum(0)[given.any(0)]
-    pairs = [
-        (right.sum() / given.sum(), right.sum() / truth.sum()),
-        (right[:, others].sum() / given[:, others].sum(), right[:, others].sum() / truth[:, others].sum()),
-        (precisions.mean(), (right.sum(0)[truth.any(0)] / truth.sum(0)[truth.any(0)]).mean()),
-    ]
-    return [f"{precision:.3f} / {recall:.3f}" for precision, recall in pairs]
+
+def against_sheets(model, name):
+    """A word that is doubtful, or was never judged, counts as wrong."""
+    answers = labels.read(name)
+    photos = sorted({photo for photo, _ in answers})
+    regions = described(photos)
+
+    def given(setting):
+        chosen = zip(photos, keywords(model, regions, setting), strict=True)
+        return {(photo, word): degree for photo, own in chosen for word, degree in own.items()}
+
+    def row(title, pairs, count):
+        found = Counter(answers.get(pair, "not judged") for pair in pairs)
+        shares = (f"{found[answer] / len(pairs):.1%}" for answer in (*labels.ANSWERS, "not judged"))
+        return [title, f"{len(pairs) / count:.1f}", *shares]
+
+    balanced, more = given("balanced"), given("more")
+    rows = [row(setting, given(setting), len(photos)) for setting in SHIFTS]
+    for data in sorted(sets := Counter(photo.split("/")[0] for photo in photos)):
+        rows.append(
+            row(f"balanced, {data}", [pair for pair in balanced if pair[0].startswith(data)], sets[data])
+        )
+    placeless = [pair for pair in balanced if pair[1] not in ("indoors", "outdoors")]
+    rows.append(row("balanced, without `indoors` and `outdoors`", placeless, len(photos)))
+    table([f"{len(photos)} photos", "keywords a photo", *labels.ANSWERS, "not judged"], rows)
+    bands = {
+        f"{low:.0%} to {high:.0%}": [
+            answers.get(p) == "right" for p, sure in more.items() if low < sure <= high
+        ]
+        for low, high in pairwise(CONFIDENCES)
+    }
+    table(["confidence", *bands], [["right", *(f"{np.mean(right):.0%}" for right in bands.values())]])
 
 
-def processor_seconds(model, regions, batch, photos):
-    batches = [regions[np.arange(start, start + batch) % len(regions)] for start in range(10)]
-    start = time.process_time()
-    for number in range(photos // batch):
-        keywords(model, batches[number % 10])
-    return time.process_time() - start
+def children(model):
+    """`baby` brings `child`, so this counts both."""
+    answers = {photo: answer for (photo, _), answer in labels.read("children").items()}
+    given = np.array(["child" in own for own in keywords(model, described(answers))])
+    kinds = {"adults alone": "wrong", "a child": "right", "can't tell": "doubtful"}
+    having = (given[np.array(list(answers.values())) == answer] for answer in kinds.values())
+    table(["photos of", *kinds], [["given `child`", *(f"{each.sum()} of {len(each)}" for each in having)]])
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--split", default="test", choices=["train", "test"])
-    split = parser.parse_args().split
-    with (DATA / "coco" / "labels.tsv").open(encoding="utf-8") as file:
-        rows = list(csv.DictReader(file, delimiter="\t"))
-    classes = sorted({label for row in rows for label in row["keywords"].split(";")})
-    rows = [row for row in rows if row["split"] == split]
-    truth = np.array([[label in row["keywords"].split(";") for label in classes] for row in rows])
-
-    vocabulary, features = Vocabulary.load(), Siglip()
-    names = [vocabulary.name(CLASSES.get(label, label)) for label in classes]
-    model = DayOne(vocabulary, features)
-    regions = describe([DATA / "coco" / "images" / row["file"] for row in rows], features)
-    chosen = keywords(model, regions)
-    ours = np.array([[name in words for name in names] for words in chosen])
-    cosines = unit(regions.vectors[:, 0]) @ text_vectors([vocabulary.blob(n).text for n in names], features).T
-    baseline = cosines >= np.sort(cosines, axis=None)[-ours.sum()]
-
-    others = np.array(classes) != "person"
-    table(
-        [f"{len(rows)} photos: precision / recall", "all pairs", "without person", "mean over classes"],
-        [["day one", *accuracy(ours, truth, others)], ["baseline", *accuracy(baseline, truth, others)]],
-    )
-    counts = np.array([len(words) for words in chosen])
-    table(
-        ["keywords a photo", "photos with 3 to 10", "with none", "CPU time, one photo", "100,000 photos"],
-        [
-            [
-                f"{counts.mean():.1f}",
-                f"{((counts >= 3) & (counts <= 10)).mean():.0%}",
-                f"{(counts == 0).mean():.1%}",
-                f"{processor_seconds(model, regions, 1, 1000):.2f} ms",
-                f"{processor_seconds(model, regions, 1000, 100_000):.0f} s",
-            ]
-        ],
-    )
+    parser.add_argument("--split", default="test", choices=["train", "test"], help="choose settings on train")
+    split, model = parser.parse_args().split, DayOne(Vocabulary.load(), Siglip())
+    columns = [against_coco(model, name, split) for name in ("labels", "scenery")]
+    header = ["precision / recall", "objects without `person`", "scenery"]
+    table(header, zip([*SHIFTS, "baseline"], *columns, strict=True))
+    against_sheets(model, "test" if split == "test" else "validation")
+    if split == "test":
+        children(model)
 
 
 if __name__ == "__main__":

@@ -8,6 +8,8 @@ from fuzzytagger.keywords.contents import FILE, SUBJECT, TREE, XP, Record, Signa
 from fuzzytagger.keywords.photo_words import PhotoWords
 from fuzzytagger.keywords.replica import Replica, SeenPlace
 from fuzzytagger.keywords.word import Source, Status, Word
+from fuzzytagger.vision.regions import Regions
+from fuzzytagger.vision.siglip.detail import pack
 
 RARE = "zebra"  # on 1,000 photos, whatever the library's size
 WORDS_A_PHOTO = 4  # and their parents
@@ -58,7 +60,9 @@ def library(home, count, vectors=False, root="/photos"):
         if vectors:
             noise = random.integers(-127, 128, (len(entries), 7, 768), np.int8)
             layout = (np.arange(196, dtype=np.uint8) // 33 + 1).reshape(14, 14)
+            detail = pack(random.normal(size=(84, 768)), noise[0])
             predictor.vectors.add(
-                (entry.key, row, layout, SKETCH) for entry, row in zip(entries, noise, strict=True)
+                (entry.key, Regions(row, layout, SKETCH, detail))
+                for entry, row in zip(entries, noise, strict=True)
             )
     return opened

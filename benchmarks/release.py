@@ -1,8 +1,9 @@
-"""This checkout beside an earlier commit, in one run: tagging, searching, and the daemon's restart.
+"""This checkout beside an earlier commit, in one run: tagging, searching, rescoring and a restart.
 
 python -m benchmarks.release [COMMIT [PHOTOS]]
 
 The earlier code generates the libraries, and this checkout opens copies of them, so it also times an upgrade.
+For rescoring, each has a library of its own making, since they store different things of a photo.
 """
 
 import io
@@ -30,6 +31,11 @@ scratch, count = Path(sys.argv[1]), int(sys.argv[2])
 generated.library(scratch / "searched", count, vectors=True)
 daemon.unchanged_library(scratch / "watched", scratch / "files", count)
 """
+FILL = """
+import sys
+from benchmarks.retraining import Library, fill
+fill(Library(), int(sys.argv[1]))
+"""
 
 
 class Version:
@@ -52,6 +58,17 @@ class Version:
         took = self.run("tagged", "tag", folder)
         shutil.rmtree(folder.parent)
         return took
+
+    def python(self, home, script, *arguments):
+        command = [sys.executable, "-c", script, *map(str, arguments)]
+        return seconds(lambda: subprocess.run(command, cwd=self.code, env=self.environment(home), check=True))
+
+    def rescore(self):
+        """After a change to the vocabulary."""
+        (self.scratch / "rescored" / "config.toml").write_text('write = "none"')
+        with (self.scratch / "rescored" / "vocabulary.txt").open("a") as file:
+            print(f"!word {file.tell()}", file=file)
+        return self.python("rescored", "from fuzzytagger import Library; Library().rescore()")
 
     def restart(self, files):
         command = [TAGGER, "watch", files]
@@ -82,12 +99,13 @@ def main(commit=FIRST_RELEASE, count="100000"):
         old = Version(checkout_of(commit, scratch / "code"), scratch / "before")
         new = Version(CHECKOUT, scratch / "now")
         old.scratch.mkdir()
-        generate = [sys.executable, "-c", GENERATE, old.scratch, count]
-        subprocess.run(generate, cwd=old.code, env=old.environment("unused"), check=True)
+        old.python("unused", GENERATE, old.scratch, count)
         for home in ("searched", "watched"):
             shutil.copytree(old.scratch / home, new.scratch / home)
         upgrade = new.run("searched", "search", RARE)
         new.restart(files := old.scratch / "files")
+        for version in old, new:
+            version.python("rescored", FILL, count)
         distinct_jpegs(photos := scratch / "photos", TAGGED)
         jobs = {
             f"`tag`, {TAGGED} full-size JPEGs": (lambda version: version.tag(photos), 5),
@@ -98,6 +116,7 @@ def main(commit=FIRST_RELEASE, count="100000"):
                 21,
             ),
             "the daemon's restart": (lambda version: version.restart(files), 15),
+            "rescoring": (Version.rescore, 1),
         }
         rows = [row(name, job, (old, new), repeat) for name, (job, repeat) in jobs.items()]
     table([f"{int(count):,} photos", commit, "this checkout", "ratio"], rows)

@@ -27,9 +27,12 @@ from fuzzytagger.keywords.word import Source, Status, Word
 from fuzzytagger.model.vocabulary.vectors import text_vectors
 from fuzzytagger.vision.decode import decode
 from fuzzytagger.vision.regions import Regions, unit
+from fuzzytagger.vision.siglip.detail import pack
 
 WORDS, PRIVATE = 300, 50
 LAYOUT = (np.arange(196, dtype=np.uint8) // 33 + 1).reshape(14, 14)
+# Each spot is a copy of one region, in any photo.
+DETAIL = pack(np.eye(7, 768)[1:].repeat(14, axis=0), np.eye(7, 768))
 
 
 def labels(owner, rejected):
@@ -53,9 +56,8 @@ def fill(library, count):
         parts = looks[subjects].repeat(2, axis=1)
         vectors = np.concatenate([parts.mean(axis=1, keepdims=True) * 1.6, parts], axis=1) + 0.7 * common
         vectors += 0.45 * noise[random.integers(len(noise), size=vectors.shape[:2])]
-        regions = Regions(
-            (unit(vectors) * 700).clip(-127, 127).astype(np.int8), np.stack([LAYOUT] * len(numbers))
-        )
+        levels = (unit(vectors) * 700).clip(-127, 127).astype(np.int8)
+        photos = [Regions(each, LAYOUT, SKETCH, DETAIL) for each in levels]
         entries = [
             Entry(
                 f"/photos/{number // 500:04}/IMG_{number:07}.jpg",
@@ -69,11 +71,9 @@ def fill(library, count):
             for number, shown in zip(numbers, subjects.tolist(), strict=True)
         ]
         with library.index.writing():
-            for entry in predictor.predict(entries, predictor.model.degrees(regions)):
+            for entry in predictor.predict(entries, predictor.degrees(photos)):
                 library.index.put(entry)
-        predictor.vectors.add(
-            (entry.key, row, LAYOUT, SKETCH) for entry, row in zip(entries, regions.vectors, strict=True)
-        )
+        predictor.vectors.add((entry.key, photo) for entry, photo in zip(entries, photos, strict=True))
 
 
 def retrain(home):

@@ -5,6 +5,7 @@ import os
 import subprocess
 import sys
 import time
+from contextlib import closing
 from pathlib import Path
 
 DATA = Path(os.environ.get("FUZZYTAGGER_DATA", Path(__file__).parent.parent.parent / "shared" / "data"))
@@ -37,3 +38,16 @@ def table(header, rows):
     for row in [header, ["---"] * len(header), *rows]:
         print("| " + " | ".join(map(str, row)) + " |", flush=True)
     print()
+
+
+def described(paths, features=None):
+    """The regions of photos, as one stack. They are cached, so only the first run takes minutes."""
+    from fuzzytagger.library.feature_cache import FeatureCache
+    from fuzzytagger.vision.pool import Pool
+    from fuzzytagger.vision.regions import Regions
+    from fuzzytagger.vision.siglip.features import Siglip
+
+    features, paths = features or Siglip(), [DATA / path for path in paths]
+    with closing(Pool(features, 0)) as pool:
+        regions = dict(FeatureCache(features).describe(paths, pool))
+    return Regions.stack([regions[path] for path in paths])

@@ -9,7 +9,11 @@ from fuzzytagger.errors import TaggerError
 from fuzzytagger.places import expand_home, shipped
 from fuzzytagger.textfile import is_present, read_text
 
-CHOICES = {"write": ("file", "sidecar", "none"), "sidecar": ("photo.ext.xmp", "photo.xmp")}
+CHOICES = {
+    "write": ("file", "sidecar", "none"),
+    "sidecar": ("photo.ext.xmp", "photo.xmp"),
+    "keywords": ("fewer", "balanced", "more"),
+}
 MOST_WORKERS = 256
 MAX_BYTES = 1_000_000
 
@@ -22,6 +26,7 @@ class Settings:
     exclude: tuple[str, ...]
     write: str
     sidecar: str
+    keywords: str
     language: str
     model: str
     workers: int

@@ -40,11 +40,11 @@ def test_its_index_opens_with_every_keyword_and_correction(release, tmp_path):
     assert corrections(opened["read-only.jpg"]) == ({"Zürich, 東京"}, [])
 
 
-def test_its_vectors_and_trained_model_are_used(release, tmp_path):
+def test_its_corrections_and_trained_model_outlast_a_new_look_at_the_photos(release, tmp_path):
     with Library(tmp_path / "home") as library:
         outcomes = list(library.sync(sorted(tmp_path.glob("photos/*.jpg"))))
         assert len(outcomes) == len(release)
-        assert not [outcome.path for outcome in outcomes if outcome.decoded]
+        assert "Tigger" in words_by("predicted", library.photo(tmp_path / "photos" / "cat 5.jpg"))
         assert {name: corrections(found) for name, found in as_json(library).items()} == {
             name: corrections(found) for name, found in release.items()
         }
@@ -68,5 +68,5 @@ def test_an_upgrade_alone_rewrites_no_photo(release, tmp_path):
     before = {path: path.read_bytes() for path in tmp_path.glob("photos/*")}
     with Library(tmp_path / "home") as library:
         library.rescore()
-        list(library.sync(sorted(tmp_path.glob("photos/*.jpg"))))
+        assert library.search(like="a rocket")[0].path.name in ("rocket.jpg", "read-only.jpg")
     assert {path: path.read_bytes() for path in tmp_path.glob("photos/*")} == before

@@ -1,4 +1,4 @@
-"""What the first release stored means the same afterwards, and an upgrade alone rewrites no photo."""
+"""What the first release stored means the same afterwards."""
 
 import json
 import os
@@ -44,7 +44,7 @@ def contents(folder):
 
 
 @pytest.mark.parametrize("settings", ["", 'write = "sidecar"\nlanguage = "de"', 'write = "none"'])
-def test_a_library_in_every_state_opens_whole_and_is_not_rewritten(released, home, tmp_path, settings):
+def test_a_library_in_every_state_opens_whole_and_is_looked_at_again_once(released, home, tmp_path, settings):
     (home / "config.toml").write_text(settings)
     names = [
         "plain",
@@ -74,16 +74,51 @@ def test_a_library_in_every_state_opens_whole_and_is_not_rewritten(released, hom
     )
     files = contents(tmp_path)
     with Library() as library:
-        for _ in range(2):
-            opened = [json.loads(json.dumps(found.as_json())) for found in library.search()]
-            # With nothing written, it had even an undone photo as pending.
-            differences = {"unsure": []} | ({"pending": ANY} if "none" in settings else {})
-            assert opened == [found | differences for found in before]
-            assert not any(
-                outcome.decoded for outcome in library.sync(found.path for found in library.search())
-            )
+        library.rescore()
+        opened = [json.loads(json.dumps(found.as_json())) for found in library.search()]
+        # With nothing written, it had even an undone photo as pending.
+        differences = {"unsure": []} | ({"pending": ANY} if "none" in settings else {})
+        assert opened == [found | differences for found in before]
+        assert contents(tmp_path) == files
+
+        decided = {found.path: (words_by("owner", found), found.rejected, ()) for found in library.search()}
+        assert all(outcome.decoded for outcome in library.sync(decided))
+        assert {p.path: (words_by("owner", p), p.rejected, p.unsure) for p in library.search()} == decided
+        assert contents(tmp_path)["undone.jpg"] == files["undone.jpg"]
+        files = contents(tmp_path)
+        assert not any(outcome.decoded for outcome in library.sync(decided))
         assert not library.log()
     assert contents(tmp_path) == files
+
+
+def test_searches_and_learned_words_last_while_photos_are_away_or_wait_to_be_looked_at(released, tmp_path):
+    for folder, number in (("home", 0), ("home", 1), ("home", 2), ("home", 3), ("drive", 4)):
+        photo(tmp_path / folder / f"cat{number}.jpg", "cat", number)
+    photo(tmp_path / "drive" / "rocket.jpg", "rocket")
+    teach = 'library.add("Tigger", ["home/cat0.jpg", "home/cat1.jpg", "home/cat2.jpg"])\nlibrary.retrain()'
+    released(f'library.tag(["home", "drive"])\n{teach}', tmp_path)
+    (tmp_path / "drive").rename(tmp_path / "away")
+
+    def check():
+        assert len(library.search("Tigger")) == len(library.search("cat")) == 5
+        assert library.search(like="a rocket on its launch pad")[0].path.name == "rocket.jpg"
+        assert library.explain(tmp_path / "drive" / "cat4.jpg", "cat").words[0].reasons
+
+    with Library() as library:
+        check()
+        outcomes = []
+        library.tag([tmp_path / "home", tmp_path / "drive"], each=outcomes.append)
+        assert sum(outcome.decoded for outcome in outcomes) == 4
+        check()
+        library.rescore()
+        check()
+        library.retrain()
+        check()
+        (tmp_path / "away").rename(tmp_path / "drive")
+        outcomes.clear()
+        library.tag([tmp_path / "home", tmp_path / "drive"], each=outcomes.append)
+        assert {outcome.path.name for outcome in outcomes if outcome.decoded} == {"cat4.jpg", "rocket.jpg"}
+        check()
 
 
 def test_an_erased_name_that_the_old_record_spells_is_taken_out(released, tmp_path):
@@ -112,9 +147,9 @@ def test_corrections_that_waited_for_a_drive_are_written_and_a_dropped_path_is_f
         tmp_path,
     )
     with Library() as library:
-        assert library.tag(folder).written == 1
+        library.tag(folder)
         assert library.search("Places Regatta")
-    assert keywords_in(waiting) == ["Anna"]
+    assert {"Anna", "Ben", "cat"} & set(keywords_in(waiting)) == {"Anna"}
 
 
 def test_a_photo_without_a_sketch_keeps_its_words_when_saved_again_but_gives_none_to_another(

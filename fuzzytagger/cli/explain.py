@@ -14,9 +14,10 @@ def explain(
     image: Annotated[
         Path | None,
         typer.Option(
-            "--image", metavar="FILE", help="Draw the regions and their keywords in a .png or .jpg."
+            "--image", metavar="FILE", help="Outline where each keyword was seen, in a .png or .jpg."
         ),
     ] = None,
+    figures: Annotated[bool, typer.Option("--figures", help="Show the numbers behind each verdict.")] = False,
 ) -> None:
     """Say why a photo has its keywords, or why it lacks a word."""
     from fuzzytagger.library.library import Library
@@ -27,14 +28,16 @@ def explain(
         from fuzzytagger.library.learn.drawing import draw
 
         draw(explanation, image)
-        say(f"Drew the regions in {image}.")
+        say(f"Drew the outlines in {image}.")
     if not explanation.words:
         say(f"{photo} has no keywords. Name a word to see why it was not given.")
     for each in explanation.words:
-        print(visible(f"{each.word}: {'given' if each.given else 'not given'}. {each.verdict}"))
+        place = f" {'Seen' if each.given else 'If anywhere, it is'} {each.place}." if each.place else ""
+        print(visible(f"{each.word}: {'given' if each.given else 'not given'}. {each.verdict}{place}"))
         for reason in each.reasons:
-            print(
-                visible(f"  {'-' if reason.weight < 0 or reason.kind == 'training' else '+'} {reason.text}")
-            )
+            sign = "-" if reason.weight < 0 or reason.kind == "training" else "+"
+            print(visible(f"  {sign} {reason.text}"))
             for path in reason.photos:
                 print(visible(f"      {path}"))
+        for line in each.figures if figures else ():
+            print(visible(f"  = {line}"))

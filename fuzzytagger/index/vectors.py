@@ -6,7 +6,7 @@ import sqlite3
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 import xxhash
@@ -18,27 +18,43 @@ from fuzzytagger.index.index import Index
 
 log = logging.getLogger(__name__)
 
-FORMAT = 2
+FORMAT = 3
 
 # The whole photo's vector stands apart from its regions', so that a search reads a seventh of the bytes.
 SCHEMA = """
 CREATE TABLE IF NOT EXISTS wholes (id INTEGER PRIMARY KEY, key TEXT UNIQUE, vector BLOB);
 CREATE TABLE IF NOT EXISTS regions (id INTEGER PRIMARY KEY, vectors_and_layout BLOB);
+CREATE TABLE IF NOT EXISTS details (id INTEGER PRIMARY KEY, detail BLOB);
 CREATE TABLE IF NOT EXISTS checksums (id INTEGER PRIMARY KEY, checksum INTEGER);
 CREATE TABLE IF NOT EXISTS sketches (id INTEGER PRIMARY KEY, sketch BLOB);
 CREATE TABLE IF NOT EXISTS form (description TEXT PRIMARY KEY);
 """
-# The first format had neither checksums nor sketches. A sketch can't be made without decoding the photo.
+# The first format had neither checksums, sketches nor details. The last two need the photo to be decoded.
 FROM_FIRST_FORMAT = """
 INSERT OR IGNORE INTO checksums
-SELECT id, checksum(CAST(key AS BLOB), vector, vectors_and_layout) FROM wholes JOIN regions USING (id);
+SELECT id, checksum(CAST(key AS BLOB), vector, vectors_and_layout) FROM wholes JOIN regions USING (id)
+WHERE id NOT IN (SELECT id FROM checksums);
 """
+
+
+class Described(Protocol):
+    """One photo, as a feature set has described it."""
+
+    @property
+    def vectors(self) -> NDArray[Any]: ...
+    @property
+    def layout(self) -> NDArray[np.uint8]: ...
+    @property
+    def detail(self) -> NDArray[np.uint8] | None: ...
+    @property
+    def sketch(self) -> bytes: ...
 
 
 class Stored(NamedTuple):
     keys: list[str]
     vectors: NDArray[Any]  # (photos, regions, features)
     layouts: NDArray[np.uint8]  # (photos, rows, columns)
+    details: NDArray[np.uint8] | None  # (photos, bytes), with zeros for a photo that has none
 
 
 class Vectors(Database):
@@ -62,34 +78,35 @@ class Vectors(Database):
         """Whether they were stored. Only `read` tells whether they are still sound."""
         return bool(self.sql.execute("SELECT 1 FROM wholes WHERE key = ?", (key,)).fetchone())
 
-    def add(self, photos: Iterable[tuple[str, NDArray[Any], NDArray[np.uint8], bytes]]) -> None:
-        """Store each photo's key, vectors (regions, features), layout and sketch."""
+    def add(self, photos: Iterable[tuple[str, Described]]) -> None:
+        """Store each photo under its key."""
         with self.sql:
-            for key, vectors, layout, sketch in photos:
+            for key, photo in photos:
                 self._drop(key)
+                vectors, layout = photo.vectors, photo.layout
                 form = json.dumps([vectors.dtype.str, vectors.shape, layout.shape])
                 self.sql.execute("INSERT OR IGNORE INTO form VALUES (?)", (form,))
                 whole, rest = vectors[0].tobytes(), vectors[1:].tobytes() + layout.tobytes()
-                id = self.sql.execute(
-                    "INSERT INTO wholes (key, vector) VALUES (?, ?)", (key, whole)
-                ).lastrowid
-                self.sql.execute("REPLACE INTO regions VALUES (?, ?)", (id, rest))
-                self.sql.execute(
-                    "REPLACE INTO checksums VALUES (?, ?)", (id, _checksum(key.encode(), whole, rest))
-                )
-                self.sql.execute("REPLACE INTO sketches VALUES (?, ?)", (id, sketch))
+                detail = b"" if photo.detail is None else photo.detail.tobytes()
+                row = self.sql.execute("INSERT INTO wholes (key, vector) VALUES (?, ?)", (key, whole))
+                checksum = _checksum(key.encode(), whole, rest, detail)
+                values = {"regions": rest, "details": detail, "checksums": checksum, "sketches": photo.sketch}
+                for table, value in values.items():
+                    self.sql.execute(f"REPLACE INTO {table} VALUES (?, ?)", (row.lastrowid, value))
 
     def read(self, keys: Sequence[str]) -> Stored:
         """Those of the keys that are stored and sound, in their order."""
-        query = """SELECT CAST(vector AS BLOB), CAST(vectors_and_layout AS BLOB), checksum
-            FROM wholes LEFT JOIN regions USING (id) LEFT JOIN checksums USING (id) WHERE key = ?"""
-        found, data, damaged = [], bytearray(), 0
+        query = """SELECT CAST(vector AS BLOB), CAST(vectors_and_layout AS BLOB), CAST(detail AS BLOB),
+            checksum FROM wholes LEFT JOIN regions USING (id) LEFT JOIN details USING (id)
+            LEFT JOIN checksums USING (id) WHERE key = ?"""
+        found, data, details, damaged = [], bytearray(), [], 0
         for key in keys:
             if row := self.sql.execute(query, (key,)).fetchone():
-                if _checksum(key.encode(), row[0], row[1]) == row[2]:
+                whole, rest, detail, checksum = row
+                if _checksum(key.encode(), whole, rest, detail) == checksum:
                     found.append(key)
-                    data += row[0]
-                    data += row[1]
+                    data += whole + rest
+                    details.append(detail or b"")
                 else:
                     damaged += 1
         if damaged:
@@ -97,9 +114,10 @@ class Vectors(Database):
                 "%s: what it holds of %d of the photos is damaged, and is not used", self.path, damaged
             )
         if not found:
-            return Stored([], np.zeros((0, 0, 0)), np.zeros((0, 0, 0), np.uint8))
-        photos = np.frombuffer(data, self._form)
-        return Stored(found, photos["vectors"], photos["layout"])
+            return Stored([], np.zeros((0, 0, 0)), np.zeros((0, 0, 0), np.uint8), None)
+        photos, size = np.frombuffer(data, self._form), max(map(len, details))
+        padded = np.frombuffer(b"".join(detail.ljust(size, b"\0") for detail in details), np.uint8)
+        return Stored(found, photos["vectors"], photos["layout"], padded.reshape(-1, size) if size else None)
 
     def sketch(self, key: str) -> bytes:
         """Empty if there is none."""
@@ -125,7 +143,8 @@ class Vectors(Database):
 
     def _drop(self, key: str) -> None:
         if row := self.sql.execute("SELECT id FROM wholes WHERE key = ?", (key,)).fetchone():
-            for table in ("wholes", "regions", *(("checksums", "sketches") if self.format > 1 else ())):
+            tables = "SELECT name FROM sqlite_master WHERE type = 'table' AND name != 'form'"  # of any format
+            for (table,) in self.sql.execute(tables).fetchall():
                 self.sql.execute(f"DELETE FROM {table} WHERE id = ?", row)
 
     @cached_property

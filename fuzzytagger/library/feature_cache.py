@@ -17,7 +17,7 @@ from fuzzytagger.places import cache_folder
 from fuzzytagger.vision.interface import Executor, FeatureSet
 from fuzzytagger.vision.regions import Regions
 
-FORMAT = 1  # in the file's name, so that each release finds only what it can read
+FORMAT = 2  # in the file's name, so that each release finds only what it can read
 BLOCK = 1 << 20
 
 
@@ -77,11 +77,13 @@ def _digest(path: Path) -> bytes:
 
 def _pack(regions: Regions) -> bytes:
     data = io.BytesIO()
-    np.save(data, regions.vectors, allow_pickle=False)
-    np.save(data, regions.layout, allow_pickle=False)
+    for array in (regions.vectors, regions.layout, regions.detail):
+        if array is not None:
+            np.save(data, array, allow_pickle=False)
     return data.getvalue()
 
 
 def _unpack(arrays: bytes) -> Regions:
     data = io.BytesIO(arrays)
-    return Regions(np.load(data), np.load(data))
+    vectors, layout = np.load(data), np.load(data)
+    return Regions(vectors, layout, detail=np.load(data) if data.tell() < len(arrays) else None)

@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from fuzzytagger.library.browsing import Browsing
     from fuzzytagger.library.hosts.catalogue import Image, Reply
     from fuzzytagger.library.learn.explain import Explanation
+    from fuzzytagger.library.learn.locating import Locator
     from fuzzytagger.library.learn.rescore import Rescored
     from fuzzytagger.library.learn.retrain import Lesson, Training
     from fuzzytagger.library.parts import Parts
@@ -124,11 +125,13 @@ class Library:
 
         return Photo.of(self.entry(path), self.vocabulary)
 
-    def explain(self, path: AnyPath, word: str | None = None) -> Explanation:
-        """Why a photo has its keywords, or why it has or lacks one word."""
+    def explain(self, path: AnyPath, word: str | None = None, *, locate: bool = True) -> Explanation:
+        """Why a photo has its keywords, or why it has or lacks one word. To `locate` them, it is decoded."""
         from fuzzytagger.library.learn.explain import explain
 
-        return explain(self.index, self.entry(path), self.predictor(), word)
+        return explain(
+            self.index, self.entry(path), self.predictor(), word, self._locator if locate else None
+        )
 
     # Correcting and learning.
 
@@ -325,6 +328,12 @@ class Library:
         from fuzzytagger.library.parts import Parts
 
         return Parts.of(self.index, self.places, self.settings)
+
+    @cached_property
+    def _locator(self) -> Locator:
+        from fuzzytagger.library.learn.locating import Locator
+
+        return Locator()
 
     @property
     def _author(self) -> Author:

@@ -61,9 +61,11 @@ class Models:
         from fuzzytagger.library.predictor import Predictor, version_of
 
         model, vocabulary, current = self.untrained(), self.vocabulary, self._predictor
-        version = version_of(model, self.store, vocabulary, self.plugins.version)
+        store, keywords = self.store, self._settings.keywords
+        version = version_of(model, store, vocabulary, keywords, self.plugins.version)
         if not current or current.version != version:
-            self._predictor = current = Predictor.load(model, self.store, vocabulary, self._index(), version)
+            current = Predictor.load(model, store, vocabulary, self._index(), keywords, version)
+            self._predictor = current
         return current
 
     def unload(self) -> None:

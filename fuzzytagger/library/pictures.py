@@ -7,6 +7,8 @@ import threading
 from contextlib import suppress
 from pathlib import Path
 
+from PIL.Image import Image
+
 from fuzzytagger.errors import PhotoError, cause_of
 from fuzzytagger.index.entry import Entry
 from fuzzytagger.metadata.photo import read
@@ -16,6 +18,17 @@ THUMBNAIL = 320  # pixels on the shorter side
 LARGE = 1400
 CACHE_BYTES = 500_000_000  # about 20,000 thumbnails
 FORMAT = 1
+
+
+def picture_of(entry: Entry, side: int) -> Image:
+    """The photo, decoded to at least this many pixels a side, if its file still holds it."""
+    path = Path(entry.path)
+    try:
+        if read(path).fingerprint != entry.fingerprint:
+            raise PhotoError(path, "it is not the photo that was tagged; `tagger tag` takes it up")
+    except OSError as error:
+        raise PhotoError(path, cause_of(error)) from error
+    return decode(path, side)
 
 
 class Pictures:
@@ -43,14 +56,8 @@ class Pictures:
         return jpeg
 
     def _render(self, entry: Entry, side: int) -> bytes:
-        path = Path(entry.path)
         with self._decoders:
-            try:
-                if read(path).fingerprint != entry.fingerprint:
-                    raise PhotoError(path, "it is not the photo that was tagged; `tagger tag` takes it up")
-            except OSError as error:
-                raise PhotoError(path, cause_of(error)) from error
-            image = decode(path, side)
+            image = picture_of(entry, side)
             image.thumbnail((3 * side, side) if image.width > image.height else (side, 3 * side))
             image.save(jpeg := io.BytesIO(), "JPEG", quality=82)
         return jpeg.getvalue()

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cache, cached_property, partial
 
 import numpy as np
 import xxhash
@@ -19,19 +19,27 @@ from fuzzytagger.keywords.paths import digest
 from fuzzytagger.keywords.photo_words import Mode, PhotoWords
 from fuzzytagger.keywords.spelling import identity
 from fuzzytagger.keywords.word import Source, Status, Word
-from fuzzytagger.model.choice import GIVEN, choose
-from fuzzytagger.model.interface import KeywordModel
+from fuzzytagger.library.model_upgrade import upgraded
+from fuzzytagger.model.choice import Threshold, choose
+from fuzzytagger.model.interface import CalibratedModel, KeywordModel
 from fuzzytagger.model.store import ModelStore
 from fuzzytagger.model.vocabulary.vocabulary import Vocabulary
+from fuzzytagger.vision.interface import RevisedFeatures
 from fuzzytagger.vision.regions import Regions
 
 Degrees = NDArray[np.float32]  # (photos, words)
 
 
-def version_of(model: KeywordModel, store: ModelStore, vocabulary: Vocabulary, plugins: str) -> str:
+def read_regions(vectors: Vectors, keys: Sequence[str]) -> tuple[list[str], Regions]:
+    """Those of the keys whose vectors are stored and sound, and their regions."""
+    stored = vectors.read(keys)
+    return stored.keys, Regions(stored.vectors, stored.layouts, detail=stored.details)
+
+
+def version_of(model: KeywordModel, store: ModelStore, vocabulary: Vocabulary, *others: str) -> str:
     """It changes with anything that may change a photo's predictions."""
     parts = (model.name, model.features.version, store.version(model), vocabulary.version)
-    return xxhash.xxh32_hexdigest(repr((parts, plugins)).encode())
+    return xxhash.xxh32_hexdigest(repr((parts, others)).encode())
 
 
 @dataclass(frozen=True)
@@ -39,24 +47,37 @@ class Predictor:
     model: KeywordModel
     vocabulary: Vocabulary
     vectors: Vectors
+    threshold: Threshold
     version: str  # an entry with another one is out of date
     untrained_words: frozenset[str]  # what the model knew before it learned from the owner
     is_public: Callable[[str], bool]  # whether the owner has put a word into any photo itself
 
     @classmethod
     def load(
-        cls, model: KeywordModel, store: ModelStore, vocabulary: Vocabulary, index: Index, version: str
+        cls,
+        model: KeywordModel,
+        store: ModelStore,
+        vocabulary: Vocabulary,
+        index: Index,
+        keywords: str,
+        version: str,
     ) -> Predictor:
+        """`keywords` is the setting of that name."""
         model.restore({})
         untrained_words = frozenset(model.words)
-        store.load(model)
         vectors = Vectors.open(index, model.features.version)
-        return cls(model, vocabulary, vectors, version, untrained_words, index.find.is_public)
+        store.load(model, lambda state: upgraded(model, state, partial(read_regions, vectors)))
+        threshold = Threshold.at(model.needed if isinstance(model, CalibratedModel) else 0.5, keywords)
+        return cls(model, vocabulary, vectors, threshold, version, untrained_words, index.find.is_public)
 
     def stored(self, keys: Sequence[str]) -> tuple[list[str], Regions]:
-        """Those of the keys whose vectors are stored and sound, and their regions."""
-        found, vectors, layouts = self.vectors.read(keys)
-        return found, Regions(vectors, layouts)
+        return read_regions(self.vectors, keys)
+
+    def is_outdated(self, regions: Regions) -> NDArray[np.bool_]:
+        """For one photo or each of a stack: whether looking at it again would tell more."""
+        if self._revised:
+            return self._revised.is_outdated(regions)
+        return np.zeros(regions.vectors.shape[:-2], bool)
 
     def degrees(self, photos: Sequence[Regions]) -> Degrees:
         return self.model.degrees(Regions.stack(photos)) if photos else np.zeros((0, 0), np.float32)
@@ -68,7 +89,7 @@ class Predictor:
         """The entries with the words that the model's degrees and the plugins give them."""
         rejected = [self.rejected_names(entry) for entry in entries]
         before = [self._given_before(entry.keywords) for entry in entries]
-        chosen = choose(degrees, self._names, self.vocabulary, before, rejected)
+        chosen = choose(degrees, self._names, self.vocabulary, self.threshold, before, rejected)
         is_private = cache(lambda word: word in self._learned_words and not self.is_public(word))
         return [self._with_words(*row, is_private) for row in zip(entries, chosen, rejected, strict=True)]
 
@@ -127,7 +148,7 @@ class Predictor:
         written = [text for place in words.places.values() if place.record for text in place.record.predicted]
         names = set(map(self.vocabulary.name, written))
         is_other_language = 2 * sum(name in self.vocabulary for name in names) < len(names)
-        theirs = {name: degrees.get(name, GIVEN) for name in names.difference(rejected)}
+        theirs = {name: degrees.get(name, self.threshold.given) for name in names.difference(rejected)}
         return (
             degrees | theirs if is_other_language else theirs
         ), self._spellings | self._outside_vocabulary(written)
@@ -144,6 +165,10 @@ class Predictor:
     def columns(self) -> dict[str, int]:
         """The column of each word's degrees, by its name."""
         return {name: column for column, name in enumerate(self._names)}
+
+    @cached_property
+    def _revised(self) -> RevisedFeatures | None:
+        return self.model.features if isinstance(self.model.features, RevisedFeatures) else None
 
     @cached_property
     def _names(self) -> list[str]:

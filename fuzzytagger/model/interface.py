@@ -9,10 +9,11 @@ from typing import TYPE_CHECKING, Any, Protocol, runtime_checkable
 if TYPE_CHECKING:
     import numpy as np
     from numpy.typing import NDArray
+    from PIL.Image import Image
 
     from fuzzytagger.model.verdict import Verdict
     from fuzzytagger.vision.interface import FeatureSet
-    from fuzzytagger.vision.regions import Regions
+    from fuzzytagger.vision.regions import Regions, View
 
 
 @dataclass(frozen=True)
@@ -41,6 +42,7 @@ class Reason:
     weight: float = 0.0  # how much it counted, on the model's own scale; below zero, against the word
     region: int | None = None  # a row of `Regions.vectors`; 0 is the whole photo
     photos: tuple[str, ...] = ()  # the owner's photos behind it, weightiest first, from `Examples.keys`
+    figures: str = ""  # the numbers behind it, which are shown on request
 
 
 class KeywordModel(Protocol):
@@ -60,7 +62,7 @@ class KeywordModel(Protocol):
         """Learn from these examples alone, forgetting earlier ones. The same examples give the same state."""
 
     def degrees(self, regions: Regions) -> NDArray[np.float32]:
-        """(N, W), from 0 to 1. A word is given from 0.5 up."""
+        """(N, W), from 0 to 1. A word is given from 0.5 up, unless this is a `CalibratedModel`."""
 
     def scores(self, regions: Regions) -> NDArray[np.float32]:
         """(N, W), comparable across words and photos: what an evaluation ranks by."""
@@ -81,6 +83,26 @@ class JudgingModel(KeywordModel, Protocol):
 
     @property
     def verdicts(self) -> Mapping[str, Verdict]: ...
+
+
+@runtime_checkable
+class CalibratedModel(KeywordModel, Protocol):
+    """A model whose degrees are the chances that its words are right."""
+
+    @property
+    def needed(self) -> float:
+        """The degree from which a word is given, under default settings."""
+
+
+@runtime_checkable
+class LocatingModel(KeywordModel, Protocol):
+    """A model that can look at a photo again, to show where a word is."""
+
+    def survey(self, image: Image) -> list[View]:
+        """The slow part, which serves for every word."""
+
+    def outline(self, views: list[View], word: str) -> NDArray[np.bool_] | None:
+        """A grid over the upright photo, or None if it can't tell."""
 
 
 @runtime_checkable

@@ -9,7 +9,7 @@ from __future__ import annotations
 
 import io
 import zipfile
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -21,6 +21,8 @@ if TYPE_CHECKING:
     from numpy.typing import NDArray
 
     from fuzzytagger.model.interface import KeywordModel
+
+    State = dict[str, NDArray[Any]]
 
 FORMAT = 1
 KEPT = 4  # the model in use and three to go back to
@@ -43,15 +45,16 @@ class ModelStore:
         except DamagedModel:
             return "damaged"  # only loading it is an error, so that commands that need no model still work
 
-    def load(self, model: KeywordModel) -> None:
-        """Bring the model to the state in use."""
+    def load(self, model: KeywordModel, upgraded: Callable[[State], State | None] = lambda _: None) -> None:
+        """Bring the model to the state in use. One that `upgraded` replaces is saved under its old name."""
         version = self._history(model)[-1]
-        model.restore(_read(self._folder(model) / f"{version}.npz") if version else {})
+        state = _read(path := self._folder(model) / f"{version}.npz") if version else {}
+        if state and (newer := upgraded(state)) is not None:
+            _save(path, state := newer)
+        model.restore(state)
 
     def save(self, model: KeywordModel) -> None:
         """Put the model's state in use. Saving the state in use again adds no step to go back over."""
-        import numpy as np
-
         state = model.state()
         version = _digest(state) if state else UNTRAINED
         with self._locked(model) as folder:
@@ -60,18 +63,17 @@ class ModelStore:
             except DamagedModel:
                 history = [UNTRAINED]
             if state:
-                archive = io.BytesIO()
-                np.savez(archive, allow_pickle=False, **state)
-                storage.save(folder / f"{version}.npz", archive.getvalue())
+                _save(folder / f"{version}.npz", state)
             self._write(folder, history if version == history[-1] else [*history, version][-KEPT:])
 
     def rollback(self, model: KeywordModel) -> None:
-        """Put the state before the last `save` back in use, and bring the model to it."""
+        """Put the state before the last `save` back in use."""
         with self._locked(model) as folder:
             history = self._history(model)[:-1]
             if not history:
                 raise TaggerError("There is no earlier model to go back to.")
-            model.restore(_read(folder / f"{history[-1]}.npz") if history[-1] else {})
+            if history[-1]:
+                _read(folder / f"{history[-1]}.npz")  # a damaged one must not replace a sound one
             self._write(folder, history)
 
     def note_examples(self, model: KeywordModel, examples: Iterable[int]) -> None:
@@ -116,7 +118,7 @@ def _read_list(path: Path, field: str) -> list[Any]:
     return document[field] if document else []
 
 
-def _digest(state: dict[str, NDArray[Any]]) -> str:
+def _digest(state: State) -> str:
     import xxhash
 
     digest = xxhash.xxh3_64()
@@ -126,7 +128,15 @@ def _digest(state: dict[str, NDArray[Any]]) -> str:
     return digest.hexdigest()
 
 
-def _read(path: Path) -> dict[str, NDArray[Any]]:
+def _save(path: Path, state: State) -> None:
+    import numpy as np
+
+    archive = io.BytesIO()
+    np.savez(archive, allow_pickle=False, **state)
+    storage.save(path, archive.getvalue())
+
+
+def _read(path: Path) -> State:
     import numpy as np
 
     try:

@@ -47,6 +47,14 @@ class NamedFeatures(FeatureSet, Protocol):
     def attributes(self) -> Sequence[str]: ...
 
 
+@runtime_checkable
+class RevisedFeatures(FeatureSet, Protocol):
+    """A feature set that now keeps more of a photo than it once did under the same version."""
+
+    def is_outdated(self, regions: Regions) -> NDArray[np.bool_]:
+        """For one photo or each of a stack: whether to describe it again. Until then its regions serve."""
+
+
 class Executor(Protocol):
     """Decodes and describes photos side by side, on this computer or on a cluster."""
 

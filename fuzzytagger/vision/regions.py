@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,11 +12,13 @@ from numpy.typing import NDArray
 
 @dataclass(frozen=True)
 class Regions:
-    """The regions of one photo or, with one more leading axis on both arrays, of many.
+    """The regions of one photo or, with one more leading axis on every array, of many.
 
     vectors: (regions, features). Row 0 is the whole photo. A row of zeros is a region that the photo lacks.
     layout: (rows, columns), a coarse map of the upright photo. A cell holds its region's row, or 0.
     sketch: one photo's pixels in brief, for `same_picture`. The worker adds it, and a stack has none.
+    detail: (bytes,), what a feature set keeps of finer parts, in a form of its own. In a stack, a photo that
+        has none has zeros.
 
     Shapes and types are fixed for a version of a feature set, and are stored as they are.
     """
@@ -24,16 +26,37 @@ class Regions:
     vectors: NDArray[Any]
     layout: NDArray[np.uint8]
     sketch: bytes = b""
+    detail: NDArray[np.uint8] | None = None
 
     @classmethod
     def stack(cls, photos: Sequence[Regions]) -> Regions:
-        return cls(np.stack([p.vectors for p in photos]), np.stack([p.layout for p in photos]))
+        vectors, layouts = np.stack([p.vectors for p in photos]), np.stack([p.layout for p in photos])
+        if (some := next((p.detail for p in photos if p.detail is not None), None)) is None:
+            return cls(vectors, layouts)
+        details = [np.zeros_like(some) if p.detail is None else p.detail for p in photos]
+        return cls(vectors, layouts, detail=np.stack(details))
+
+    @property
+    def has_detail(self) -> NDArray[np.bool_]:
+        """For one photo, or for each of a stack."""
+        if self.detail is None:
+            return np.zeros(self.vectors.shape[:-2], bool)
+        return np.asarray(self.detail.any(axis=-1))
 
     def __len__(self) -> int:
         return len(self.vectors)
 
     def __getitem__(self, photos: int | slice | NDArray[Any]) -> Regions:
-        return Regions(self.vectors[photos], self.layout[photos])
+        detail = None if self.detail is None else self.detail[photos]
+        return Regions(self.vectors[photos], self.layout[photos], detail=detail)
+
+
+class View(NamedTuple):
+    """A fresh look at a part of a photo."""
+
+    window: tuple[float, float, float]  # its left edge, top edge and side, as shares of the photo's sides
+    spots: NDArray[np.float32]  # (spots, features)
+    layout: NDArray[np.intp]  # (rows, columns): each cell's spot
 
 
 def unit(vectors: NDArray[Any]) -> NDArray[np.float32]:

@@ -53,12 +53,13 @@ class Api:
         }
 
     def explain(self) -> Json:
+        """To `locate` a word takes a new look at the photo, so the page asks for that second."""
         path, word = self._photo(_given("id", int, 0)).path, _given("word", str, "").strip()
-        explanation = self._library.explain(path, word or None)
+        explanation = self._library.explain(path, word or None, locate=_given("locate", bool, False))
         words = [asdict(each) for each in explanation.words]
         for reason in (reason for each in words for reason in each["reasons"]):
             reason["photos"] = self._cards(self._browsing.ids_of(reason["photos"]))
-        return {"layout": explanation.layout, "words": words}
+        return {"words": words}
 
     def questions(self) -> Json:
         word = _given("word", str, "").strip()

@@ -13,6 +13,7 @@ from fuzzytagger.index import documents, pages
 from fuzzytagger.index.entry import Entry
 from fuzzytagger.index.vectors import Vectors
 from fuzzytagger.model.vocabulary.vocabulary import Vocabulary
+from fuzzytagger.vision.regions import Regions
 from tests.support import open_index, words
 
 PROCESSES = multiprocessing.get_context("fork")
@@ -162,16 +163,22 @@ def test_data_of_a_newer_format_is_refused_and_left_alone(tmp_path):
     assert page.read_text() == newer
 
 
-def test_vectors_come_back_as_they_were_in_under_6_kb_each_and_versions_never_mix(tmp_path):
+def test_vectors_come_back_as_they_were_and_versions_never_mix(tmp_path):
     index, chance = open_index(tmp_path), np.random.default_rng(0)
-    regions = chance.integers(-127, 128, (1000, 7, 768), np.int8)
-    layouts = chance.integers(0, 7, (1000, 14, 14), np.uint8)
-    keys = [chance.bytes(16).hex() + "1" for _ in regions]
+    regions = Regions(
+        chance.integers(-127, 128, (500, 7, 768), np.int8),
+        chance.integers(0, 7, (500, 14, 14), np.uint8),
+        detail=chance.integers(0, 256, (500, 84 * 52), np.uint8),
+    )
+    keys = [chance.bytes(16).hex() + "1" for _ in range(len(regions))]
     vectors = Vectors.open(index, "one")
-    vectors.add(zip(keys, regions, layouts, [b""] * len(keys), strict=True))
+    vectors.add((key, regions[row]) for row, key in enumerate(keys))
+    vectors.add([("coarse", Regions(regions.vectors[0], regions.layout[0]))])
     found = vectors.read(keys[::-1])
-    assert np.array_equal(found.vectors, regions[::-1])
-    assert np.array_equal(found.layouts, layouts[::-1])
+    assert np.array_equal(found.vectors, regions.vectors[::-1])
+    assert np.array_equal(found.layouts, regions.layout[::-1])
+    assert np.array_equal(found.details, regions.detail[::-1])
+    assert vectors.read(["coarse", keys[0]]).details.any(axis=1).tolist() == [False, True]
     assert keys[0] not in Vectors.open(index, "two")
     vectors.close()
-    assert vectors.path.stat().st_size <= 6000 * 1000
+    assert vectors.path.stat().st_size <= 11_000 * len(keys)

@@ -5,10 +5,10 @@ from fuzzytagger.library import gate
 from tests.support import edit_keywords, keywords_in, photo, words_by
 
 
-def test_a_removed_word_takes_the_parents_that_only_it_brought(library, cat):
+def test_a_removed_word_leaves_its_parent(library, cat):
     library.remove("Cats", cat)
     assert library.photo(cat).rejected == ("cat",)
-    assert not {"cat", "animal"} & set(keywords_in(cat))
+    assert {"cat", "animal"} & set(keywords_in(cat)) == {"animal"}
 
 
 def test_a_removed_parent_takes_its_predicted_descendants(library, cat):

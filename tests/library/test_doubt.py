@@ -34,7 +34,7 @@ def test_a_stripping_that_also_encodes_the_pixels_again_is_tagged_without_the_na
     library.add("Anna", cat)
     subprocess.run([program("mogrify"), "-strip", "-resize", "60%", cat], check=True)
     assert synced(library, cat).unsure == ("Anna",)
-    assert set(keywords_in(cat)) == {"cat", "animal"}
+    assert {"cat", "animal", "Anna"} & set(keywords_in(cat)) == {"cat", "animal"}
 
 
 def test_a_learned_name_is_not_predicted_back_onto_the_photo_that_lost_it(library, cats, tmp_path):

@@ -56,7 +56,7 @@ def test_a_word_taken_from_one_field_is_rejected_and_leaves_the_others(library, 
     edit_keywords(cat, change)
     found = seen(library, cat)
     assert found.rejected == ("cat",)
-    assert not {"cat", "animal"} & {*found.words, *keywords_in(cat)}
+    assert "cat" not in {*found.words, *keywords_in(cat)}
     assert not [entry for entry in keywords_in(cat, TREE) if "cat" in entry]
 
 

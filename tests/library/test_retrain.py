@@ -144,7 +144,8 @@ def test_explanations_say_why_and_why_not(library, cats):
     missing = why(cats[0].with_name("rocket.jpg"), "cat")
     assert not missing.given
     assert missing.degree < 0.5
-    assert any("instead" in reason.text for reason in missing.reasons)
+    assert (missing.verdict, missing.outline) == ("Unlikely.", None)
+    assert [reason.text for reason in missing.reasons] == ["nothing in it looks much like “cat”"]
     assert [each.word for each in library.explain(cats[0]).words] == library.photo(cats[0]).words
 
 

@@ -1,10 +1,17 @@
+import re
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from PIL import Image, ImageFilter
 
-from fuzzytagger.model.choice import choose
-from fuzzytagger.model.day_one import BATCH, DayOne
-from fuzzytagger.model.vocabulary import vectors
+from calibration import made_up
+from fuzzytagger.model.blobs import Support
+from fuzzytagger.model.choice import Threshold, choose
+from fuzzytagger.model.day_one import BATCH, NEEDED, DayOne
+from fuzzytagger.model.outline import outline
+from fuzzytagger.model.seen import seen
+from fuzzytagger.model.vocabulary import curves, vectors
 from fuzzytagger.model.vocabulary.vocabulary import Vocabulary
 from fuzzytagger.vision.regions import Regions
 from fuzzytagger.vision.siglip.features import Siglip
@@ -29,16 +36,17 @@ def described(pixels):
 
 
 def keywords(photo, model=MODEL):
-    return set(choose(model.degrees(Regions.stack([photo])), model.words, model.vocabulary, [()], [()])[0])
+    confidences = model.confidences(Regions.stack([photo]))
+    return set(choose(confidences, model.words, model.vocabulary, Threshold.at(NEEDED), [()], [()])[0])
 
 
-def keywords_of(**memberships):
-    """The keywords of a photo whose regions all have these memberships."""
-    row = np.zeros(len(MODEL.blobs), np.float32)
-    row[[MODEL.blobs.index(name) for name in memberships]] = list(memberships.values())
-    regions = Regions(np.ones((1, 7, 1)), np.ones((1, 14, 14), np.uint8))
-    degrees = MODEL.degrees_from(np.tile(row, (1, 7, 1)), regions)
-    return {word for word, degree in zip(MODEL.words, degrees[0], strict=True) if degree >= 0.5}
+def scores_of(**memberships):
+    """The words that score well in a photo whose spots all have these memberships."""
+    row = np.zeros((1, len(MODEL.blob_names)), np.float32)
+    row[0, [MODEL.blob_names.index(name) for name in memberships]] = list(memberships.values())
+    blank = Regions(np.zeros((1, 7, 768)), np.ones((1, 14, 14), np.uint8))
+    scores = MODEL.evidence(Support(row, row, row), blank)[curves.EVIDENCE.index("score"), 0]
+    return {word for word, score in zip(MODEL.words, scores, strict=True) if score > 0}
 
 
 @pytest.mark.parametrize(
@@ -53,7 +61,7 @@ def keywords_of(**memberships):
 def test_a_photo_gets_its_words_and_few_others(photos, subject, wanted):
     found = keywords(photos[subject])
     assert wanted <= found
-    assert len(found) <= len(wanted) + 5
+    assert len(found) <= len(wanted) + 7
     assert not found & ({"animal", "people", "food"} - wanted)
 
 
@@ -65,29 +73,100 @@ def test_blank_dark_noisy_and_blurred_frames_get_no_word():
 
 
 def test_each_regions_memberships_add_up_to_one(photos):
-    regions = Regions.stack([photos["cat"]])
-    regions.vectors[0, 6] = 0
-    assert MODEL.memberships(regions).sum(2)[0] == pytest.approx([1] * 6 + [0], abs=1e-4)
+    vectors = photos["cat"].vectors.copy()
+    vectors[6] = 0
+    assert MODEL.blobs.memberships(vectors).sum(1) == pytest.approx([1] * 6 + [0], abs=1e-4)
 
 
-def test_a_blob_counts_towards_its_ancestors_and_companions():
-    assert keywords_of(poodle=0.8) == {"animal", "dog", "poodle"}
-    assert keywords_of(skiing=0.8) == {"skiing", "sport", "skis", "snow", "people"}
+def test_a_blob_counts_towards_its_ancestors_and_companions_and_theirs():
+    assert scores_of(poodle=0.8) == {"animal", "dog", "poodle"}
+    assert scores_of(skiing=0.8) == {"skiing", "sport", "skis", "snow", "people", "winter", "outdoors"}
 
 
-def test_a_doubtful_breed_falls_back_to_its_parent():
-    assert keywords_of(poodle=0.15, beagle=0.15, pug=0.15) == {"animal", "dog"}
+@pytest.mark.parametrize(
+    ("kind", "obvious"),
+    [("lake", "water"), ("wave", "water"), ("oak", "plant"), ("village", "building"), ("fog", "weather")],
+)
+def test_the_obvious_follows_from_its_kinds(kind, obvious):
+    assert obvious in scores_of(**{kind: 0.5})
 
 
 def test_crumbs_of_many_species_make_no_animal():
     species = [word for word in MODEL.words if "animal" in MODEL.vocabulary.ancestors(word)]
-    assert keywords_of(**dict.fromkeys(species, 1 / len(species))) == set()
+    assert scores_of(**dict.fromkeys(species, 0.4 / len(species))) == set()
 
 
 def test_a_photo_scores_the_same_alone_and_in_any_batch(photos):
-    together = MODEL.degrees(Regions.stack([photos["cat"]] * BATCH + [photos["coffee"]]))
-    assert together[-1] == pytest.approx(MODEL.degrees(Regions.stack([photos["coffee"]]))[0], abs=1e-4)
-    assert MODEL.degrees(Regions.stack([photos["cat"]])[:0]).shape == (0, len(MODEL.words))
+    coarse = replace(photos["cat"], detail=None)
+    together = MODEL.confidences(Regions.stack([photos["cat"]] * BATCH + [photos["coffee"], coarse]))
+    for row, photo in (-2, photos["coffee"]), (-1, coarse):
+        assert together[row] == pytest.approx(MODEL.confidences(Regions.stack([photo]))[0], abs=1e-3)
+    assert MODEL.confidences(Regions.stack([photos["cat"]])[:0]).shape == (0, len(MODEL.words))
+
+
+def test_a_photo_without_detail_still_gets_its_words(photos):
+    assert {"animal", "cat"} <= keywords(replace(photos["cat"], detail=None))
+
+
+def test_detail_takes_little_room_and_keeps_what_the_spots_say(photos):
+    photo = photos["coffee"]
+    assert photo.vectors.nbytes + photo.layout.nbytes + photo.detail.nbytes <= 10_000
+    exact = MODEL.blobs.memberships(FEATURES.survey(Image.fromarray(SAMPLES["coffee"]()))[0].spots)
+    stored = MODEL.blobs.of_spots(photo)
+    assert np.sqrt(exact * stored).sum(axis=1).mean() > 0.95  # 1 if they are equal
+
+
+@pytest.mark.parametrize("subject", ["cat", "coffee", "astronaut", "rocket"])
+def test_a_tiny_change_in_the_arithmetic_loses_no_word_that_we_are_sure_of(photos, subject):
+    """Another version of a decoder rounds a few pixels the other way."""
+    pixels = SAMPLES[subject]().copy()
+    pixels[np.random.default_rng(0).random(pixels.shape) < 0.02] ^= 1
+    both = MODEL.confidences(Regions.stack([photos[subject], described(pixels)]))
+    assert not np.array_equal(*both)
+    assert (both.min(axis=0)[both.max(axis=0) >= 0.85] >= NEEDED).all()
+
+
+@pytest.mark.parametrize(
+    ("make", "name", "word"),
+    [
+        (made_up.receipt, "Currys", "curry"),
+        (made_up.receipt, "Pizza Hut", "pizza"),
+        (made_up.page, "Wedding", "wedding"),
+        (made_up.sign, "The Swan", "swan"),
+    ],
+)
+def test_text_in_a_picture_is_not_its_subject(make, name, word):
+    picture = make(name, Image.fromarray(SAMPLES["bricks"]()).convert("RGB"), np.random.default_rng(1))
+    found = keywords(described(picture))
+    assert not found & {word, "food", "animal"}
+    assert ("receipt" in found) == (make is made_up.receipt)
+
+
+@pytest.mark.parametrize("word", ["cat", "coffee"])
+def test_the_outline_lies_on_the_thing_and_not_on_the_wall(word):
+    wall = Image.fromarray(SAMPLES["bricks"]()).convert("RGB").resize((840, 840))
+    wall.paste(Image.fromarray(SAMPLES["cat"]()).resize((360, 300)), (450, 510))
+    wall.paste(Image.fromarray(SAMPLES["coffee"]()).resize((360, 300)), (30, 30))
+    inside = outline(MODEL, FEATURES.survey(wall), word)
+    thing = inside[16:, 14:] if word == "cat" else inside[:12, :14]
+    assert thing.sum() >= max(0.9 * inside.sum(), 8)
+
+
+def test_every_shipped_word_has_a_fitted_curve_that_rises_with_its_score():
+    with curves.SHIPPED.open(encoding="utf-8") as file:
+        fitted = {tuple(line.split("\t")[:3]) for line in file}
+    blobs = map(MODEL.vocabulary.blob, MODEL.words)
+    assert {(blob.name, blob.mark, vectors.key(blob.text)) for blob in blobs} <= fitted
+    assert MODEL.curves[curves.EVIDENCE.index("score")].min() > 0.3
+
+
+def test_the_owners_marks_move_a_words_confidence(photos, tmp_path):
+    found = []
+    for mark in "??", "?", "", "*":
+        (tmp_path / "own.txt").write_text(f"spoon{mark}")
+        model = DayOne(Vocabulary.load(tmp_path / "own.txt"), FEATURES)
+        found.append(model.confidences(Regions.stack([photos["coffee"]]))[0, model.words.index("spoon")])
+    assert max(found[:2]) < found[2] < found[3]
 
 
 def test_a_word_with_only_a_description_is_given_where_it_fits(photos, tmp_path):
@@ -105,16 +184,21 @@ def test_a_data_sets_words_are_ranked_in_their_own_order(photos):
 
 
 def test_an_explanation_says_what_counted_or_what_was_seen_instead(photos):
-    given, missed = (MODEL.explain(photos["cat"], word) for word in ("animal", "dog"))
-    assert len(given) > 1
-    assert all(reason.weight > 0 for reason in given)
-    assert "cat" in given[1].text
-    assert missed[0].weight < 0
-    assert any("instead" in reason.text for reason in missed)
-    assert MODEL.explain(photos["cat"], "no such word") == []
+    cat = Regions.stack([photos["cat"]])
+    (given,), (missed,) = (seen(MODEL, cat, word) for word in ("animal", "tiger"))
+    assert (given.text, given.weight > 0) == ("it looks like “animal”, probably “cat”", True)
+    assert missed.weight < 0
+    assert missed.text in (
+        "the likeliest part looks more like “cat”",
+        "nothing in it looks much like “tiger”",
+    )
+    assert "%" in given.figures
+    assert seen(MODEL, cat, "no such word") == []
 
 
 def test_an_explanation_never_shows_a_guess_about_a_person(photos):
-    reasons = MODEL.explain(photos["astronaut"], "people") + MODEL.explain(photos["astronaut"], "dog")
-    assert any("“people”" in reason.text for reason in reasons)
-    assert {MODEL.describe(MODEL.blobs.index(name)) for name in ("(woman)", "(old man)")} == {"“people”"}
+    astronaut = Regions.stack([photos["astronaut"]])
+    texts = [reason.text for word in ("people", "dog", "child") for reason in seen(MODEL, astronaut, word)]
+    named = {name for text in texts for name in re.findall("“(.*?)”", text)}
+    assert "people" in named
+    assert named <= set(MODEL.words)

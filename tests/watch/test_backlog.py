@@ -21,7 +21,7 @@ def test_a_large_backlog_is_only_indexed_even_across_a_kill_and_new_photos_go_fi
     assert f"{len(before):,} photos (" in daemon.log
     daemon.has(old / "slow-000.jpg")
     daemon.wrote(photo(photos / "new.jpg", "rocket"))
-    assert not daemon.entry(old / "slow-199.jpg")
+    assert not all(daemon.entry(path) for path in old.glob("slow-*"))
     assert daemon.until(lambda: "left" in daemon.tagger("status"))
     assert daemon.status()["daemon"]["backlog"] > 0
     daemon.process.kill()

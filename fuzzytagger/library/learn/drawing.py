@@ -1,4 +1,4 @@
-"""A picture of an explanation: the photo, its regions, and the keywords seen in each."""
+"""A picture of an explanation: the photo, with an outline round what each keyword was seen in."""
 
 from __future__ import annotations
 
@@ -6,7 +6,6 @@ import io
 import os
 import textwrap
 import warnings
-from collections import defaultdict
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -27,6 +26,7 @@ FORMATS = {".png": "PNG", ".jpg": "JPEG", ".jpeg": "JPEG"}
 SIGNATURE = "fuzzytagger explain"  # marks our own pictures, the only files that we draw over
 SIZE = 900  # pixels on the longer side
 DPI = 100
+SAME_PART = 0.4  # of the cells in either of two outlines, the share that is in both
 
 
 def draw(explanation: Explanation, target: Path) -> None:
@@ -56,28 +56,40 @@ def _is_ours(path: Path) -> bool:
 def _picture(explanation: Explanation) -> Image.Image:
     photo = decode(explanation.path, SIZE // 2)
     width, height = (max(round(side * SIZE / max(photo.size)), 2) for side in photo.size)
-    layout = np.array(Image.fromarray(np.array(explanation.layout, np.uint8)).resize((width, height), 0))
-    captions = defaultdict(list)
-    for word in explanation.words:
-        captions[word.region or 0].append(word.word if word.given else f"not {word.word}")
-
     figure = Figure((width / DPI, height / DPI), DPI)
     axes = figure.add_axes((0, 0, 1, 1), frame_on=False, xticks=[], yticks=[])
     axes.imshow(photo.resize((width, height)))
-    for region in np.unique(layout[layout > 0]).tolist():
-        colour, inside = colormaps["Set2"](region % 8), np.pad(layout == region, 1)
+    parts, elsewhere = _parts(explanation)
+    for number, (cells, words) in enumerate(parts):
+        smooth = Image.fromarray(cells.astype(np.float32)).resize((width, height), Image.Resampling.BICUBIC)
+        colour, inside = colormaps["Set2"](number % 8), np.pad(np.asarray(smooth) > 0.5, 1)
         depth = ndimage.distance_transform_edt(inside)[1:-1, 1:-1]
         axes.contour(depth, [2.5], colors=[colour], linewidths=2.5)
         y, x = np.unravel_index(depth.argmax(), depth.shape)
         align = "left" if x < width / 8 else "right" if x > width * 7 / 8 else "center"
-        text = "\n".join([str(region), *captions[region]])
         box = {"facecolor": colour, "edgecolor": "none", "alpha": 0.9, "boxstyle": "round"}
-        axes.text(float(x), float(y), text, ha=align, va="center", bbox=box, size=12, parse_math=False)
-    if captions[0]:
+        axes.text(float(x), float(y), "\n".join(words), ha=align, va="center", bbox=box, parse_math=False)
+    if elsewhere:
         box = {"facecolor": "white", "edgecolor": "none", "alpha": 0.9}
-        text = textwrap.fill(f"whole photo: {', '.join(captions[0])}", max(width // 11, 10))
+        text = textwrap.fill(f"whole photo: {', '.join(elsewhere)}", max(width // 11, 10))
         figure.text(0.01, 0.015, text, va="bottom", bbox=box, size=12, parse_math=False)
     data = io.BytesIO()
     with warnings.catch_warnings(action="ignore", category=UserWarning):  # a letter that the font lacks
         figure.savefig(data, format="png")
     return Image.open(data).convert("RGB")
+
+
+def _parts(explanation: Explanation) -> tuple[list[tuple[np.ndarray, list[str]]], list[str]]:
+    """Each outline with its words, and the words that have none. `dog` and `animal` share one."""
+    parts: list[tuple[np.ndarray, list[str]]] = []
+    elsewhere = []
+    for each in explanation.words:
+        caption, cells = each.word if each.given else f"not {each.word}", np.array(each.outline or True, bool)
+        same = (words for other, words in parts if (cells & other).sum() > SAME_PART * (cells | other).sum())
+        if cells.all():
+            elsewhere.append(caption)
+        elif words := next(same, None):
+            words.append(caption)
+        else:
+            parts.append((cells, [caption]))
+    return parts, elsewhere

@@ -13,11 +13,11 @@ from fuzzytagger.index.vectors import Vectors
 from fuzzytagger.keywords.paths import digest
 from fuzzytagger.keywords.spelling import identity
 from fuzzytagger.keywords.word import Source
+from fuzzytagger.library.predictor import read_regions
 from fuzzytagger.model.interface import Examples
 from fuzzytagger.model.vocabulary.vocabulary import Vocabulary
-from fuzzytagger.vision.regions import Regions
 
-MAX_LABELLED = 20_000  # their vectors take 110 MB
+MAX_LABELLED = 20_000  # their vectors take 200 MB
 MAX_UNLABELLED = 2_500
 
 
@@ -95,10 +95,10 @@ class Teaching:
 
     def examples(self, chosen: dict[str, Labels], vectors: Vectors) -> Examples:
         """Of the chosen photos, those whose vectors are sound."""
-        keys, regions, layouts = vectors.read(list(chosen))
+        keys, regions = read_regions(vectors, list(chosen))
         photos = [chosen[key] for key in keys]
         return Examples(
-            Regions(regions, layouts),
+            regions,
             [frozenset(labels.positive) for labels in photos],
             [frozenset(labels.negative) for labels in photos],
             [frozenset(labels.taught) for labels in photos],

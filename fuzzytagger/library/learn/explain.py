@@ -7,10 +7,15 @@ from fuzzytagger.errors import PhotoError
 from fuzzytagger.index.entry import Entry
 from fuzzytagger.index.index import Index
 from fuzzytagger.keywords.photo_words import Mode
+from fuzzytagger.library.learn.locating import Grid, Locator, as_grid, place_of
 from fuzzytagger.library.predictor import Predictor
-from fuzzytagger.model.choice import GIVEN, KEPT
-from fuzzytagger.model.interface import Reason
+from fuzzytagger.model.interface import CalibratedModel, LocatingModel, Reason
+from fuzzytagger.model.odds import logit
 from fuzzytagger.vision.regions import Regions
+
+# What is said of a word whose log odds lie at least so far above the threshold's.
+SURENESS = {2.0: "Very sure.", 0.9: "Sure.", 0.0: "Fairly sure."}
+UNLIKELY = -2.0
 
 
 @dataclass(frozen=True)
@@ -18,40 +23,45 @@ class WordExplanation:
     word: str
     given: bool
     degree: float | None  # the model's, if it knows the word
-    verdict: str  # one sentence
-    region: int | None  # where it was seen; 0 is the whole photo
+    verdict: str  # in plain words
     reasons: tuple[Reason, ...]  # their photos are paths
+    figures: tuple[str, ...] = ()  # the numbers behind the verdict and the reasons
+    outline: Grid | None = None  # over the upright photo: 1 where the word was seen
+    place: str = ""  # the same in words, such as "at the top left"
 
 
 @dataclass(frozen=True)
 class Explanation:
     path: Path
-    layout: tuple[tuple[int, ...], ...]  # the region of each cell of a grid over the upright photo
     words: tuple[WordExplanation, ...]
 
 
-def explain(index: Index, entry: Entry, predictor: Predictor, word: str | None = None) -> Explanation:
-    """One word, given or not, or else each keyword of the photo."""
+def explain(
+    index: Index, entry: Entry, predictor: Predictor, word: str | None, locator: Locator | None
+) -> Explanation:
+    """One word, given or not, or else each keyword of the photo. Without a locator there are no outlines."""
     found, regions = predictor.stored([entry.key])
     if not found:
         raise PhotoError(
             Path(entry.path), "this model has not looked at it yet; `tagger tag` on it does that"
         )
-    explainer, words = _Explainer(index, predictor, entry, regions[0]), entry.keywords
+    explainer, words = _Explainer(index, predictor, entry, regions[0], locator), entry.keywords
     given = [
         *(each.text for each in words.owner),
         *(predictor.vocabulary.label(w.name) for w in words.predicted),
     ]
-    layout = tuple(map(tuple, regions[0].layout.tolist()))
     return Explanation(
-        Path(entry.path), layout, tuple(map(explainer.explain, dict.fromkeys([word] if word else given)))
+        Path(entry.path), tuple(map(explainer.explain, dict.fromkeys([word] if word else given)))
     )
 
 
 class _Explainer:
-    def __init__(self, index: Index, predictor: Predictor, entry: Entry, regions: Regions) -> None:
+    def __init__(
+        self, index: Index, predictor: Predictor, entry: Entry, regions: Regions, locator: Locator | None
+    ) -> None:
         self.index, self.model, self.entry, self.regions = index, predictor.model, entry, regions
         self.vocabulary, self.columns = predictor.vocabulary, predictor.columns
+        self.threshold, self.locator = predictor.threshold, locator
         self.degrees = predictor.degrees([regions])[0]
         words = entry.keywords
         self.owned, self.unsure, self.predicted = (
@@ -65,17 +75,30 @@ class _Explainer:
         column = self.columns.get(name)
         word = text if column is None else self.model.words[column]
         degree = None if column is None else float(self.degrees[column])
-        verdict, reasons = self._decided(name, degree), []
-        if not verdict:
-            verdict = self._judged(name, degree)
-            reasons = [self._with_paths(reason) for reason in self.model.explain(self.regions, word)]
-        regions = [reason.region for reason in reasons if reason.region is not None]
-        region = next(
-            (reason.region for reason in reasons if reason.kind == "region"), next(iter(regions), None)
-        )
         label = text if name in self.owned else self.vocabulary.label(word)
         given = name in self.owned or name in self.predicted
-        return WordExplanation(label, given, degree, verdict, region, tuple(reasons))
+        verdict = self._decided(name, degree)
+        if degree is None:
+            unknown = "The model does not know this word; `tagger add` and `tagger retrain` teach it."
+            reasons = () if verdict else tuple(self.model.explain(self.regions, word))
+            return WordExplanation(label, given, None, verdict or unknown, reasons)
+        reasons = () if verdict else tuple(map(self._with_paths, self.model.explain(self.regions, word)))
+        figures = (self._figures(degree), *(reason.figures for reason in reasons if reason.figures))
+        is_seen = logit(degree) > logit(self.threshold.given) + UNLIKELY or name in self.predicted
+        outline = self._outline(word, reasons) if is_seen else None
+        verdict = verdict or self._judged(name, degree)
+        return WordExplanation(
+            label, given, degree, verdict, reasons, figures, outline, place_of(outline) if outline else ""
+        )
+
+    def _outline(self, word: str, reasons: tuple[Reason, ...]) -> Grid | None:
+        if isinstance(self.model, LocatingModel):
+            return self.locator.outline(self.model, self.entry, word) if self.locator else None
+        regions = (reason.region for reason in sorted(reasons, key=lambda reason: reason.kind != "region"))
+        if (region := next((each for each in regions if each is not None), None)) is None:
+            return None
+        inside = (self.regions.layout == region) | (region == 0)
+        return as_grid(inside) if inside.any() else None
 
     def _decided(self, name: str, degree: float | None) -> str:
         """Why, where something other than the model's degree for this word settled it."""
@@ -87,7 +110,7 @@ class _Explainer:
         if name in self.predicted:
             if self.entry.keywords.mode is Mode.FOREIGN:
                 return "Another library predicted it."
-            if degree is not None and degree >= GIVEN:
+            if degree is not None and degree >= self.threshold.given:
                 return ""
             if kinds := [
                 label(kind) for kind in sorted(self.predicted) if name in self.vocabulary.ancestors(kind)
@@ -101,23 +124,24 @@ class _Explainer:
             return "It is blocked in your vocabulary."
         if self.entry.keywords.undone:
             return "You undid this photo's keywords; `tagger tag` brings them back."
-        kinds = [kind for kind in sorted(self.rejected) if name in self.vocabulary.ancestors(kind)]
-        return (
-            f"It left with “{label(kinds[0])}”, which you removed."
-            if kinds and (degree or 0) >= GIVEN
-            else ""
-        )
+        return ""
 
-    def _judged(self, name: str, degree: float | None) -> str:
-        if degree is None:
-            return "The model does not know this word; `tagger add` and `tagger retrain` teach it."
-        if name in self.predicted and degree >= GIVEN:
-            return f"Its degree is {degree:.2f}, and a word is given from {GIVEN:.2f} up."
-        if name in self.predicted and degree >= KEPT:
-            return f"Its degree is {degree:.2f}, and a word that was given stays down to {KEPT:.2f}."
-        if name in self.predicted or degree >= GIVEN:
-            return f"Its degree is now {degree:.2f}; `tagger tag` brings the photo up to date."
-        return f"Its degree is {min(degree, GIVEN - 0.01):.2f}, and a word needs {GIVEN:.2f}."
+    def _judged(self, name: str, degree: float) -> str:
+        is_given, lead = name in self.predicted, float(logit(degree) - logit(self.threshold.given))
+        if is_given != (lead >= 0) and not (is_given and degree >= self.threshold.kept):
+            return "The model has changed its mind; `tagger tag` brings the photo up to date."
+        if is_given:
+            staying = "Not so sure now, but a word that was given stays while the doubt is slight."
+            return next((text for least, text in SURENESS.items() if lead >= least), staying)
+        return "Possible, but not sure enough." if lead > UNLIKELY else "Unlikely."
+
+    def _figures(self, degree: float) -> str:
+        measure, form = (
+            ("confidence", ".0%") if isinstance(self.model, CalibratedModel) else ("degree", ".2f")
+        )
+        given, kept = (format(each, form) for each in self.threshold)
+        shown = format(int(100 * degree) / 100, form)  # rounded down, so that it never seems to be enough
+        return f"its {measure} is {shown}; a word is given from {given}, and then stays down to {kept}"
 
     def _with_paths(self, reason: Reason) -> Reason:
         entries = (entry for key in reason.photos for entry in self.index.find.present_with_key(key)[:1])

@@ -7,7 +7,6 @@ import numpy as np
 from fuzzytagger.index.entry import Entry
 from fuzzytagger.index.index import Index
 from fuzzytagger.library.predictor import Predictor
-from fuzzytagger.model.choice import KEPT
 from fuzzytagger.vision.regions import unit
 
 MAX_SCORED = 2000  # photos without the word: a second's work
@@ -24,7 +23,7 @@ def questions(index: Index, predictor: Predictor, word: str, count: int) -> list
     column = predictor.columns.get(name)
     degrees = np.zeros(len(keys)) if column is None else predictor.model.degrees(regions)[:, column]
     wholes, chosen = unit(regions.vectors[:, 0]), dict[int, Entry]()
-    for row in np.argsort(np.abs(degrees - KEPT), kind="stable").tolist():
+    for row in np.argsort(np.abs(degrees - predictor.threshold.kept), kind="stable").tolist():
         if len(chosen) < count and not (wholes[list(chosen)] @ wholes[row] > NEAR_DUPLICATE).any():
             chosen.update(zip([row], index.find.present_with_key(keys[row]), strict=False))
     return list(chosen.values())

@@ -28,19 +28,20 @@ class Rescored:
     writes: Report = field(default_factory=Report)
 
 
-def rescore(sync: Sync, trial: KeywordModel | None = None) -> Rescored:
-    """Update the index and the files that change. With a `trial` model, only count what it would change."""
+def rescore(sync: Sync, trial: KeywordModel | None = None, *, after_training: bool = False) -> Rescored:
+    """Update the index and the files that change. With a `trial` model, only count what it would change.
+
+    A photo that is to be looked at again keeps its words until then, so that its file is written only once.
+    One that is offline can't wait for that, and neither can what the owner has just taught.
+    """
     index, gate, result = sync.index, sync.gate, Rescored()
     predictor = (
         replace(sync.models.predictor(), model=trial, version="trial") if trial else sync.models.predictor()
     )
     behind, caught_up, damaged = dict[str, str](), list[str](), list[str]()
     for ids in index.pages_of(index.find.outdated(predictor.version), pages=2):
-        # A photo whose vectors other features made is left for the next sync, which decodes it.
-        entries = [entry for entry, _ in index.to_show(ids) if entry.key in predictor.vectors]
-        pairs = _rescore_page(sync, predictor, entries, save=not trial)
-        done = {old.id for old, _ in pairs}
-        damaged += [entry.path for entry in entries if entry.id not in done]
+        pairs, unreadable = _rescore_page(sync, predictor, ids, after_training, save=not trial)
+        damaged += unreadable
         for old, new in pairs:
             before, after = ({word.name for word in entry.keywords.predicted} for entry in (old, new))
             if before != after:
@@ -65,22 +66,36 @@ def rescore(sync: Sync, trial: KeywordModel | None = None) -> Rescored:
 
 
 def _rescore_page(
-    sync: Sync, predictor: Predictor, entries: list[Entry], save: bool
-) -> list[tuple[Entry, Entry]]:
-    """Each entry whose vectors are sound, before and after. The model runs before the index is locked."""
-    index = sync.index
-    keys, regions = predictor.stored(list({entry.key: None for entry in entries}))
-    if not keys:
-        return []
-    rows, degrees = {key: row for row, key in enumerate(keys)}, predictor.model.degrees(regions)
-    suggested = {entry.id: _suggested(sync.models.plugins, entry) for entry in entries}
+    sync: Sync, predictor: Predictor, ids: list[int], after_training: bool, save: bool
+) -> tuple[list[tuple[Entry, Entry]], list[str]]:
+    """Each entry before and after, and the paths of the photos whose vectors are damaged.
+
+    The model runs before the index is locked. A photo whose vectors are outdated stays due for a sync, and so
+    does one that only other features have described.
+    """
+    index, plugins = sync.index, sync.models.plugins
+    photos = index.find.keys_and_states(ids)
+    keys, regions = predictor.stored(list({key: None for _, key, _ in photos}))
+    rows, outdated = {key: row for row, key in enumerate(keys)}, predictor.is_outdated(regions)
+    damaged = index.by_ids(id for id, key, _ in photos if key not in rows and key in predictor.vectors)
+    due = [
+        id
+        for id, key, state in photos
+        if key in rows and (after_training or state != "present" or not outdated[rows[key]])
+    ]
+    if not due:
+        return [], [entry.path for entry in damaged]
+    degrees = predictor.model.degrees(regions)
+    suggested = {
+        entry.id: _suggested(plugins, entry) for entry in index.by_ids(due if plugins.version else ())
+    }
     with index.writing() if save else nullcontext():
-        olds = [entry for entry in index.by_ids(suggested) if entry.key in rows]
-        news = [entry._replace(suggested=suggested[entry.id]) for entry in olds]
+        olds = [entry for entry in index.by_ids(due) if entry.key in rows]
+        news = [entry._replace(suggested=suggested.get(entry.id, {})) for entry in olds]
         news = predictor.predict(news, degrees[[rows[entry.key] for entry in olds]])
         for new in news if save else ():
-            index.put(new)
-    return list(zip(olds, news, strict=True))
+            index.put(new._replace(model="") if outdated[rows[new.key]] else new)
+    return list(zip(olds, news, strict=True)), [entry.path for entry in damaged]
 
 
 def _as_written(entry: Entry) -> set[tuple[str, bool]]:
@@ -90,8 +105,6 @@ def _as_written(entry: Entry) -> set[tuple[str, bool]]:
 
 def _suggested(plugins: Plugins, entry: Entry) -> Mapping[str, float]:
     """Plugins read the file, so a photo that is away keeps what they last said."""
-    if not plugins.version:
-        return {}
     return plugins.suggest(Path(entry.path)) if os.path.exists(entry.path) else entry.suggested
 
 

@@ -69,7 +69,7 @@ class Training:
         verdicts |= dict.fromkeys(teaching.people, Verdict.PERSON)
         verdicts |= dict.fromkeys(teaching.blocked, Verdict.BLOCKED)
         if dry_run:
-            rescored = rescore(self.sync, model)
+            rescored = rescore(self.sync, model, after_training=True)
         else:
             before = models.store.version(model)
             models.store.save(model)
@@ -128,7 +128,7 @@ class Training:
                 number = journal.begin(self.author, action, reverts=reverted, model=model)
                 if reverts:
                     journal.note_reverted(reverts, number)
-        rescored = rescore(self.sync)
+        rescored = rescore(self.sync, after_training=True)
         if number:
             with self.sync.index.writing():
                 journal.count_photos(number, rescored.changed)

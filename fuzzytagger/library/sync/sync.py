@@ -98,7 +98,7 @@ class Sync:
             return job
         job.stamp = job.photo.stamp
         found, regions = predictor.stored([job.key])
-        if found:
+        if found and not (request.decode and predictor.is_outdated(regions)[0]):
             job.regions = regions[0]
         elif request.decode or self._has_other_pixels(job):
             twins = (other for other in others.values() if other.decoding and other.key == job.key)
@@ -129,7 +129,7 @@ class Sync:
             fresh = [job for job in batch if _is_as_read(job)]
             if not request.dry_run:
                 new = {job.key: described[job] for job in fresh if job.decoding}
-                predictor.vectors.add((key, r.vectors, r.layout, r.sketch) for key, r in new.items())
+                predictor.vectors.add(new.items())
             outcomes = [updater.update(job, degrees.get(job)) if job in fresh else None for job in batch]
             for recorder in filter(None, (outside_edits, request.recorder)):
                 recorder.save()

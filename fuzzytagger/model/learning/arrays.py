@@ -32,15 +32,6 @@ def unflatten(kind: type[Part], state: Mapping[str, NDArray[Any]], prefix: str =
     return kind(**values)
 
 
-def logit(degrees: Floats) -> Floats:
-    bounded = np.clip(degrees, 1e-7, 1 - 1e-4)
-    return np.asarray(np.log(bounded / (1 - bounded)), np.float32)
-
-
-def sigmoid(logits: Floats) -> Floats:
-    return np.asarray(1 / (1 + np.exp(-np.clip(logits, -30, 30))), np.float32)
-
-
 def columns_of(names: Names, known: Mapping[str, int]) -> Rows:
     """Each name's column, or -1: the vocabulary may have changed since the model was trained."""
     return np.array([known.get(name, -1) for name in names.tolist()], np.intp)

@@ -13,7 +13,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from fuzzytagger.model.learning.arrays import Flags, Floats, sigmoid
+from fuzzytagger.model.learning.arrays import Flags, Floats
+from fuzzytagger.model.odds import sigmoid
 
 if TYPE_CHECKING:
     from fuzzytagger.model.learning.sample import Sample

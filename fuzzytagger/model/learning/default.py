@@ -10,26 +10,29 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fuzzytagger.errors import TaggerError
-from fuzzytagger.model.day_one import DayOne
+from fuzzytagger.model.day_one import NEEDED, DayOne
 from fuzzytagger.model.interface import Examples, Reason
 from fuzzytagger.model.learning.arrays import Floats, flatten, unflatten
 from fuzzytagger.model.learning.blend import TERMS
 from fuzzytagger.model.learning.learned import Learned, Opinion, Tutored
+from fuzzytagger.model.odds import logit, sigmoid
 from fuzzytagger.model.verdict import Verdict
 from fuzzytagger.model.vocabulary.vocabulary import Vocabulary
 
 if TYPE_CHECKING:
-    from fuzzytagger.vision.regions import Regions
+    from PIL.Image import Image
+
+    from fuzzytagger.vision.regions import Regions, View
     from fuzzytagger.vision.siglip.features import Siglip
 
-FORMAT = 1  # of the state; it changes with the meaning of any term
+FORMAT = 2  # of the state; it changes with the meaning of any term
 BATCH = 256
 
 
 class DefaultModel:
     """`terms` are those that the blend may use. Only a measurement of their worth leaves any out."""
 
-    name = "default"
+    name, needed = "default", NEEDED
 
     def __init__(self, vocabulary: Vocabulary, features: Siglip, terms: Collection[str] = TERMS) -> None:
         self.vocabulary, self.features, self.terms = vocabulary, features, terms
@@ -56,8 +59,10 @@ class DefaultModel:
         self.tutored = Tutored(self.day_one, learned) if learned else None
 
     def degrees(self, regions: Regions) -> Floats:
-        tutored = self.tutored
-        return _in_batches(tutored, tutored.degrees, regions) if tutored else self.day_one.degrees(regions)
+        if not (tutored := self.tutored):
+            return self.day_one.confidences(regions)
+        degrees = _in_batches(tutored, tutored.degrees, regions)
+        return sigmoid(logit(degrees) + logit(NEEDED)) * (degrees > 0)
 
     def scores(self, regions: Regions) -> Floats:
         tutored = self.tutored
@@ -67,6 +72,14 @@ class DefaultModel:
         from fuzzytagger.model.learning.reasons import reasons
 
         return reasons(self.day_one, self.tutored, regions, word, self.verdicts.get(word))
+
+    def survey(self, image: Image) -> list[View]:
+        return self.features.survey(image)
+
+    def outline(self, views: list[View], word: str) -> NDArray[np.bool_] | None:
+        from fuzzytagger.model.outline import outline  # it needs SciPy, which tagging does not
+
+        return outline(self.day_one, views, word) if word in self.vocabulary else None
 
     def state(self) -> dict[str, NDArray[Any]]:
         if not self.verdicts:

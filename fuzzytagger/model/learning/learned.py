@@ -6,11 +6,11 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 import numpy as np
 
-from fuzzytagger.model.learning.arrays import Floats, Names, columns_of, logit, pick, sigmoid
+from fuzzytagger.model.day_one import NEEDED, DayOne
+from fuzzytagger.model.learning.arrays import Floats, Names, columns_of, pick
 from fuzzytagger.model.learning.blend import Blend
 from fuzzytagger.model.learning.context import Context, presence
 from fuzzytagger.model.learning.likeness import Prototypes
@@ -18,10 +18,8 @@ from fuzzytagger.model.learning.relevance import OwnRelevance
 from fuzzytagger.model.learning.ridge import Ridge
 from fuzzytagger.model.learning.space import Space, View, blob_shares
 from fuzzytagger.model.learning.veto import Veto
+from fuzzytagger.model.odds import logit, sigmoid
 from fuzzytagger.vision.regions import Regions, unit
-
-if TYPE_CHECKING:
-    from fuzzytagger.model.day_one import DayOne
 
 DOUBT = 0.01
 SLIGHT = 0.05  # a veto below this is none, so that a rejection leaves unrelated photos exactly as they were
@@ -57,6 +55,11 @@ class Opinion:
     rules: Floats  # (N, W): the veto by rules
 
 
+def first_degrees(day_one: DayOne, regions: Regions) -> Floats:
+    """Day one's confidences, shifted so that its threshold is at 0.5."""
+    return sigmoid(logit(day_one.confidences(regions)) - logit(NEEDED))
+
+
 class Tutored:
     """Day one together with what was learned. Words and blobs are matched by name, as vocabularies change."""
 
@@ -64,7 +67,7 @@ class Tutored:
         self.day_one, self.learned = day_one, learned
         vocabulary = day_one.vocabulary
         self.seen = {name: column for column, name in enumerate(day_one.words)}
-        self._blobs = columns_of(learned.space.blobs, {name: i for i, name in enumerate(day_one.blobs)})
+        self._blobs = columns_of(learned.space.blobs, {name: i for i, name in enumerate(day_one.blob_names)})
         names = [word if word in self.seen else vocabulary.name(word) for word in learned.words.tolist()]
         self._known = columns_of(np.array(names, str), self.seen)
         private = self._known < 0
@@ -72,8 +75,8 @@ class Tutored:
         self.columns = np.where(private, len(self.seen) + private.cumsum() - 1, self._known)  # of `words`
 
     def opinion(self, regions: Regions) -> Opinion:
-        learned, memberships = self.learned, self.day_one.memberships(regions)
-        degrees, count = self.day_one.degrees_from(memberships, regions), len(learned.words)
+        learned, memberships = self.learned, self.day_one.blobs.memberships(regions.vectors)
+        degrees, count = first_degrees(self.day_one, regions), len(learned.words)
         blobs = pick(blob_shares(memberships), self._blobs)
         view = learned.space.view(unit(regions.vectors), blobs, degrees)
         likeness = view.points @ learned.points.T

@@ -8,10 +8,12 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from fuzzytagger.model.interface import Reason
-from fuzzytagger.model.learning.arrays import Floats, logit
+from fuzzytagger.model.learning.arrays import Floats
 from fuzzytagger.model.learning.blend import DAY_ONE, FAR, FCMRM, LIKENESS, REGIONS, RIDGE
 from fuzzytagger.model.learning.context import Context
 from fuzzytagger.model.learning.learned import Opinion, Tutored
+from fuzzytagger.model.odds import logit
+from fuzzytagger.model.seen import seen
 from fuzzytagger.vision.regions import Regions
 
 if TYPE_CHECKING:
@@ -26,13 +28,14 @@ def reasons(
     day_one: DayOne, tutored: Tutored | None, regions: Regions, word: str, verdict: Verdict | None
 ) -> list[Reason]:
     """A learned reason's weight is the log odds that it adds, beside those of a typical photo."""
-    found = day_one.explain(regions, word)
+    photo = Regions.stack([regions]) if regions.vectors.ndim == 2 else regions
+    found = seen(day_one, photo, word)
     unused = (
         [Reason("training", f"it was not learned: {verdict.value}")] if verdict and not verdict.used else []
     )
     if not tutored or word not in tutored.words or not regions.vectors.any():
         return found + unused
-    opinion = tutored.opinion(Regions.stack([regions]) if regions.vectors.ndim == 2 else regions)
+    opinion = tutored.opinion(photo)
     column, blend = tutored.words.index(word), tutored.learned.blend
     first = float(opinion.view.degrees[0, column]) if column < len(day_one.words) else 0.0
     for learned in np.flatnonzero((tutored.columns == column) & blend.used)[:1].tolist():

@@ -8,16 +8,17 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from fuzzytagger.model.learning import context
-from fuzzytagger.model.learning.arrays import Floats, columns_of, logit, pick
+from fuzzytagger.model.learning.arrays import Floats, columns_of, pick
 from fuzzytagger.model.learning.blend import TERMS
 from fuzzytagger.model.learning.judging import judge, may_be_thorough, spare_vetoes
-from fuzzytagger.model.learning.learned import Learned
+from fuzzytagger.model.learning.learned import Learned, first_degrees
 from fuzzytagger.model.learning.likeness import Prototypes
 from fuzzytagger.model.learning.relevance import OwnRelevance
 from fuzzytagger.model.learning.ridge import Ridge
 from fuzzytagger.model.learning.sample import Sample, screen
 from fuzzytagger.model.learning.space import Space, View, blob_shares
 from fuzzytagger.model.learning.veto import Veto
+from fuzzytagger.model.odds import logit
 from fuzzytagger.model.verdict import Verdict
 from fuzzytagger.vision.regions import unit
 
@@ -86,15 +87,15 @@ def train(
 
 def _look(sample: Sample, day_one: DayOne) -> tuple[Space, View, Floats]:
     """Day one's view of the sample, and the regions in which it sees each example's word (examples, R)."""
-    blob_of = columns_of(sample.words, {name: column for column, name in enumerate(day_one.blobs)})
-    counts = np.empty((len(sample), len(day_one.blobs)), np.float32)
+    blob_of = columns_of(sample.words, {name: column for column, name in enumerate(day_one.blob_names)})
+    counts = np.empty((len(sample), len(day_one.blob_names)), np.float32)
     degrees = np.empty((len(sample), len(day_one.words)), np.float32)
     focused = []
     for start in range(0, len(sample), BATCH):
         rows = slice(start, start + BATCH)
-        memberships = day_one.memberships(sample.regions[rows])
+        memberships = day_one.blobs.memberships(sample.regions.vectors[rows])
         counts[rows] = blob_shares(memberships)
-        degrees[rows] = day_one.degrees_from(memberships, sample.regions[rows])
+        degrees[rows] = first_degrees(day_one, sample.regions[rows])
         photos, words = np.nonzero(sample.positive[rows])
         focused.append(memberships[photos, :, blob_of[words]] * (blob_of[words, None] >= 0))
     focus = np.concatenate(focused)[np.argsort(np.nonzero(sample.positive)[1], kind="stable")]
@@ -107,5 +108,5 @@ def _look(sample: Sample, day_one: DayOne) -> tuple[Space, View, Floats]:
     matter = of_words.max(axis=0) + 10 * counts.mean(axis=0)
     blobs = np.sort(np.argsort(-matter, kind="stable")[:BLOBS])
     vectors, counts = unit(sample.regions.vectors), np.ascontiguousarray(counts[:, blobs])
-    space = Space.fit(vectors, np.array(day_one.blobs, str)[blobs], counts)
+    space = Space.fit(vectors, np.array(day_one.blob_names, str)[blobs], counts)
     return space, space.view(vectors, counts, degrees), focus

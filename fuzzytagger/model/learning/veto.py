@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from fuzzytagger.model.learning.arrays import Floats, Rows, logit
+from fuzzytagger.model.learning.arrays import Floats, Rows
+from fuzzytagger.model.odds import logit
 
 if TYPE_CHECKING:
     from fuzzytagger.model.learning.sample import Sample

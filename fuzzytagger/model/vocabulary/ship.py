@@ -3,13 +3,14 @@
 Only new and changed lines are embedded. Delete vectors.npz first to embed them all.
 """
 
+from fuzzytagger.model.vocabulary.scenes import TEXTS
 from fuzzytagger.model.vocabulary.vectors import SHIPPED, embed, key, read, write
 from fuzzytagger.model.vocabulary.vocabulary import Vocabulary
 from fuzzytagger.vision.siglip.features import Siglip
 
 
 def main() -> None:
-    texts = [blob.text for blob in Vocabulary.load().blobs]
+    texts = [*(blob.text for blob in Vocabulary.load().blobs), *TEXTS]
     table = read(SHIPPED) if SHIPPED.exists() else {}
     missing = [text for text in texts if key(text) not in table]
     table |= embed(missing, Siglip())

@@ -105,14 +105,13 @@ class Vocabulary:
         return (*self.ancestors(blob.parent), blob.parent) if blob and blob.parent else ()
 
     def implied(self, name: str) -> set[str]:
-        """The other words that a blob counts towards: ancestors, companions and their ancestors."""
-        ancestors = self.ancestors(name)
-        companions = [word for member in (*ancestors, name) for word in self._blobs[member].companions]
-        return {
-            *ancestors,
-            *companions,
-            *(above for word in companions for above in self.ancestors(word)),
-        } - {name}
+        """The other words that a blob counts towards: its parent and companions, theirs, and so on."""
+        found, due = set[str](), [name]
+        while due:
+            blob = self._blobs[due.pop()]
+            due += (new := {*blob.companions, *filter(None, [blob.parent])} - found)
+            found |= new
+        return found - {name}
 
     def lineage(self, name: str) -> tuple[str, ...]:
         """The ancestors that are written with a word, and the word: `("animal", "dog", "poodle")`."""

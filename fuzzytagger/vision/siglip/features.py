@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from numpy.typing import NDArray
     from PIL.Image import Image
 
-    from fuzzytagger.vision.regions import Regions
+    from fuzzytagger.vision.regions import Regions, View
     from fuzzytagger.vision.siglip.image import ImageTower
     from fuzzytagger.vision.siglip.text import TextTower
 
@@ -38,6 +38,13 @@ class Siglip:
     def describe(self, image: Image) -> Regions:
         """Vectors of int8 (7, 768), of which only the direction counts. A blank frame's are all zero."""
         return self._image.describe(image)
+
+    def is_outdated(self, regions: Regions) -> NDArray[np.bool_]:
+        """Release 0.1.0 kept no detail. A blank frame has none to keep."""
+        return ~regions.has_detail & regions.vectors.any(axis=(-2, -1))
+
+    def survey(self, image: Image) -> list[View]:
+        return self._image.survey(image)
 
     def embed(self, texts: Sequence[str]) -> NDArray[np.float32]:
         """Unit vectors (texts, 768). The model reads a text's first 63 tokens."""

@@ -22,6 +22,7 @@ SIDE, PATCH, WIDTH, HEADS, LAYERS, TEXT_LENGTH = 224, 16, 768, 12, 12, 64
 GRID = SIDE // PATCH
 # How many of the 196 tokens go on from a layer's attention. Merging any earlier, or harder, costs keywords.
 MERGES = {3: 144, 6: 112, 8: 84}
+REGIONS = 6
 
 
 def converted(source: Path | None) -> Path:

@@ -1,15 +1,14 @@
-// A photo's regions, drawn over it from their layout: a grid of region numbers.
+// Where a word was seen, drawn over the photo from a grid of ones and zeros.
 
 import { $, fill, svg } from "./dom.js";
 
-/** Outline one region, and shade the rest. Region 0 is the whole photo. */
-export function drawRegions(layout, chosen) {
-  const drawn = chosen === 0 || Boolean(layout?.flat().includes(chosen));
-  fill($("region-name"), drawn && (chosen ? `Region ${chosen}` : "The whole photo"));
-  if (!drawn) return fill($("regions"));
-  const [rows, columns] = [layout.length, layout[0].length];
+/** Outline the ones, and shade the rest. */
+export function drawOutline(grid, caption) {
+  fill($("region-name"), grid && caption);
+  if (!grid) return fill($("regions"));
+  const [rows, columns] = [grid.length, grid[0].length];
   const frame = `M0 0H${columns}V${rows}H0Z`;
-  const shape = chosen ? outline(layout, chosen) : frame;
+  const shape = outline(grid);
   $("regions").setAttribute("viewBox", `0 0 ${columns} ${rows}`);
   fill(
     $("regions"),
@@ -19,11 +18,11 @@ export function drawRegions(layout, chosen) {
   );
 }
 
-/** A path round a region's cells, with its corners rounded except along the photo's edge. */
-function outline(layout, region) {
-  const inside = (x, y) => layout[y]?.[x] === region;
+/** A path round the ones, with its corners rounded except along the photo's edge. */
+function outline(grid) {
+  const inside = (x, y) => grid[y]?.[x] === 1;
   const edges = [];
-  layout.forEach((row, y) =>
+  grid.forEach((row, y) =>
     row.forEach((_, x) => {
       if (!inside(x, y)) return;
       if (!inside(x, y - 1)) edges.push([x, y, x + 1, y]);
@@ -32,7 +31,7 @@ function outline(layout, region) {
       if (!inside(x - 1, y)) edges.push([x, y + 1, x, y]);
     }),
   );
-  const onEdge = (x, y) => x % layout[0].length === 0 || y % layout.length === 0;
+  const onEdge = (x, y) => x % grid[0].length === 0 || y % grid.length === 0;
   const middle = ([x1, y1, x2, y2]) => `${(x1 + x2) / 2} ${(y1 + y2) / 2}`;
   let path = "";
   while (edges.length) {

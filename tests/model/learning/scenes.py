@@ -91,4 +91,8 @@ def untrained(vocabulary=VOCABULARY):
 
 def share(model, word, regions):
     """How many of these photos the model gives the word."""
-    return (model.degrees(regions)[:, model.words.index(word)] >= 0.5).mean() if word in model.words else 0
+    return (
+        (model.degrees(regions)[:, model.words.index(word)] >= model.needed).mean()
+        if word in model.words
+        else 0
+    )

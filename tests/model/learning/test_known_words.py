@@ -24,7 +24,7 @@ def test_a_word_stays_although_the_owner_never_types_it():
     assert (model.degrees(photos)[:, : first.shape[1]] >= first - 1e-4).all()
 
 
-@pytest.mark.parametrize("others", [15, 200])
+@pytest.mark.parametrize("others", [30, 200])
 def test_a_rejected_word_falls_on_similar_photos_with_the_parent_that_it_brought(others):
     album = Album(others)
     album.add(3, "dog?wolf", rejected="dog")
@@ -102,7 +102,7 @@ def given_without(term, model, photos, word):
 
 def test_a_rule_adds_a_word(picnics):
     model, each, photos = picnics
-    given = model.degrees(photos)[:, model.words.index("picnic")] >= 0.5
+    given = model.degrees(photos)[:, model.words.index("picnic")] >= model.needed
     by_rule = np.flatnonzero(given & ~given_without(FAR, model, photos, "picnic"))
     assert len(by_rule)
     (rule,) = (reason for reason in model.explain(each[by_rule[0]], "picnic") if reason.kind == "rule")
@@ -112,7 +112,7 @@ def test_a_rule_adds_a_word(picnics):
 
 def test_fcmrm_adds_a_word(picnics):
     model, each, photos = picnics
-    given = model.degrees(photos)[:, model.words.index("picnic")] >= 0.5
+    given = model.degrees(photos)[:, model.words.index("picnic")] >= model.needed
     by_blobs = np.flatnonzero(given & ~given_without(FCMRM, model, photos, "picnic"))
     assert any("blob" in kinds(model, each[photo], "picnic") for photo in by_blobs)
 

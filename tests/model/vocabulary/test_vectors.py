@@ -3,7 +3,7 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
-from fuzzytagger.model.vocabulary import vectors
+from fuzzytagger.model.vocabulary import scenes, vectors
 from fuzzytagger.model.vocabulary.vocabulary import Vocabulary
 from fuzzytagger.vision.siglip.features import Siglip
 
@@ -25,7 +25,9 @@ def features():
 
 def test_the_shipped_vectors_are_current(features):
     shipped = vectors.read(vectors.SHIPPED)
-    assert set(shipped) == set(map(vectors.key, TEXTS)), "run python -m fuzzytagger.model.vocabulary.ship"
+    assert set(shipped) == set(map(vectors.key, [*TEXTS, *scenes.TEXTS])), (
+        "run python -m fuzzytagger.model.vocabulary.ship"
+    )
     for key, fresh in vectors.embed(TEXTS[::300], features).items():
         assert fresh.astype(float) @ shipped[key].astype(float) > 0.99
 
