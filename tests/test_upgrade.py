@@ -12,7 +12,18 @@ from unittest.mock import ANY
 import pytest
 
 from fuzzytagger import Library
-from tests.support import ROOT, TREE, edit_keywords, keywords_in, photo, spells, synced, words_by
+from fuzzytagger.model.evaluation.dataset import read_dataset
+from tests.support import (
+    ROOT,
+    TREE,
+    edit_keywords,
+    keywords_in,
+    outside_data,
+    photo,
+    spells,
+    synced,
+    words_by,
+)
 
 FIRST_RELEASE = "45ed966"
 
@@ -119,6 +130,23 @@ def test_searches_and_learned_words_last_while_photos_are_away_or_wait_to_be_loo
         library.tag([tmp_path / "home", tmp_path / "drive"], each=outcomes.append)
         assert {outcome.path.name for outcome in outcomes if outcome.decoded} == {"cat4.jpg", "rocket.jpg"}
         check()
+
+
+def test_a_word_that_was_only_found_in_files_is_withdrawn_until_it_is_taught(released, home, tmp_path):
+    """That release learned such a word from three folders, if the photos were not one burst."""
+    rows = read_dataset(outside_data("corel5k")).rows
+    for subject in "tiger", "street", "tulip":
+        for number, row in enumerate([row for row in rows if subject in row.keywords][:14]):
+            (folder := tmp_path / f"{number % 4}").mkdir(exist_ok=True)
+            path = shutil.copyfile(row.path, folder / row.path.name)
+            if subject == "tiger" and number < 8:
+                edit_keywords(path, "-XMP-dc:Subject=Rajah")
+    before = released('library.tag(".")\nlibrary.retrain()', tmp_path)
+    assert sum("Rajah" in [keyword["word"] for keyword in found["keywords"]] for found in before) > 8
+    with Library() as library:
+        library.tag(tmp_path)
+        assert len(library.search("Rajah")) == 8
+        assert library.teach("Rajah").changed
 
 
 def test_an_erased_name_that_the_old_record_spells_is_taken_out(released, tmp_path):

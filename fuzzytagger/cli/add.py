@@ -14,7 +14,7 @@ def add(
 ) -> None:
     """Give photos a keyword, confirm a predicted one, or restore an unsure one.
 
-    `tagger retrain` then learns from it.
+    `tagger retrain` then learns from it. Until then, a word of your own goes to no other photo.
     """
     from fuzzytagger.library.library import Library
 

@@ -20,6 +20,8 @@ SENTENCES = {
     "unsure": "made “{word}” unsure on {photos}",
     "undo": "took our keywords out of {photos}",
     "retrain": "retrained, which changed {photos}",
+    "teach": "started to learn “{word}”, which changed {photos}",
+    "stop": "stopped learning “{word}”, which changed {photos}",
     "rollback": "went back to the model before, which changed {photos}",
     "revert": "took back entry {reverts} on {photos}",
 }
@@ -27,7 +29,10 @@ SENTENCES = {
 
 def log(
     number: Annotated[
-        int | None, typer.Argument(metavar="[N]", help="Print the paths of this entry's photos instead.")
+        int | None,
+        typer.Argument(
+            metavar="[N]", help="Print this entry's photos instead; with --json, their words too."
+        ),
     ] = None,
     limit: Annotated[int, typer.Option(min=1, metavar="N", help="Show this many entries.")] = DEFAULT_LIMIT,
     json: Annotated[bool, typer.Option("--json", help="Print one line of JSON for each entry.")] = False,
@@ -45,8 +50,8 @@ def log(
     if number is not None:
         if number not in {entry.number for entry in entries}:
             raise TaggerError(f"The journal has no entry {number}, or no longer; `tagger log` lists them.")
-        for path in library.changed_by(number):
-            print(dumps({"path": str(path)}) if json else path)
+        for path, (gained, lost) in library.changes(number).items():
+            print(dumps({"path": str(path), "gained": gained, "lost": lost}) if json else path)
         return
     for entry in entries[:limit]:
         if json:

@@ -14,7 +14,7 @@ from fuzzytagger.version import __version__
 COMMANDS = {
     "Tagging": ("tag", "watch", "undo"),
     "Finding": ("search", "show", "keywords", "review"),
-    "Teaching": ("add", "remove", "retrain", "explain", "log", "revert"),
+    "Teaching": ("add", "remove", "teach", "retrain", "explain", "log", "revert"),
     "Upkeep": ("status", "service", "plugin", "reindex", "forget", "evaluate"),
 }
 BRIEF = ("search", "show", "keywords")  # over too soon for collecting garbage to be worth its time

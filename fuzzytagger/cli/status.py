@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from fuzzytagger.cli.advice import advice_lines
 from fuzzytagger.cli.output import counted, visible
 
 if TYPE_CHECKING:
@@ -61,6 +62,7 @@ def _lines(found: Status) -> Iterator[tuple[str, str]]:
             "Shared",
             f"{counted(summary.foreign, 'photo')} tagged by another library; `tagger tag` takes over",
         )
+    yield from advice_lines(summary.advice)
     for failure in summary.failed[:MAX_FAILURES]:
         yield "Failed", f"{failure.path}: {failure.error}"
     if (more := len(summary.failed) - MAX_FAILURES) > 0:

@@ -30,6 +30,7 @@ CREATE TABLE IF NOT EXISTS changes (
 CREATE INDEX IF NOT EXISTS changes_by_entry ON changes (number);
 CREATE INDEX IF NOT EXISTS changes_by_photo ON changes (id);
 """
+_CORRECTION = "(SELECT model FROM entries WHERE entries.number = changes.number) IS NULL"
 
 
 class Action(StrEnum):
@@ -39,6 +40,8 @@ class Action(StrEnum):
     DOUBT = "unsure"  # a word of the owner's left a file, perhaps by accident
     UNDO = "undo"
     RETRAIN = "retrain"
+    TEACH = "teach"  # a retraining that starts to learn one word
+    STOP = "stop"  # and one that stops
     ROLLBACK = "rollback"
     REVERT = "revert"
 
@@ -68,7 +71,7 @@ class PhotoChange(NamedTuple):
     path: str
     fingerprint: str
     before: tuple[Word, ...] = ()  # the words that it took away or altered
-    after: tuple[Word, ...] = ()  # the decided words that it left in their place
+    after: tuple[Word, ...] = ()  # the decided words that it left in their place, or a model's new words
     undone: bool | None = None  # whether the photo was undone afterwards, if that is what changed
 
     @property
@@ -107,11 +110,8 @@ class Journal(Database):
         rows = [(number, c.id, os.fsencode(c.path), c.fingerprint, _change_as_json(c)) for c in changes]
         with self.sql:
             self.sql.executemany("INSERT INTO changes VALUES (NULL, ?, ?, ?, ?, ?)", rows)
-        self.count_photos(number, len(changes))
-
-    def count_photos(self, number: int, photos: int) -> None:
-        with self.sql:
-            self.sql.execute("UPDATE entries SET photos = photos + ? WHERE number = ?", (photos, number))
+            count = "UPDATE entries SET photos = photos + ? WHERE number = ?"
+            self.sql.execute(count, (len(changes), number))
 
     def note_reverted(self, entry: JournalEntry, by: int) -> None:
         """If the entry was a revert itself, what it took back stands again, and so on down the chain."""
@@ -144,12 +144,12 @@ class Journal(Database):
         return next((entry.number for entry in self._entries("1 ORDER BY number DESC LIMIT 1")), 0)
 
     def last_change(self, id: int) -> PhotoChange | None:
-        return next(iter(self._changes("id = ? ORDER BY serial DESC LIMIT 1", id)), None)
+        return next(iter(self._changes(f"id = ? AND {_CORRECTION} ORDER BY serial DESC LIMIT 1", id)), None)
 
     def later_changes(self, number: int, id: int) -> list[PhotoChange]:
-        """What entries after this one did to a photo, leaving out those that cancel each other."""
+        """What corrections after this one did to a photo, leaving out those that cancel each other."""
         standing = "SELECT number FROM entries WHERE number > ? AND reverted_by IS NULL AND reverts IS NULL"
-        return self._changes(f"id = ? AND number IN ({standing})", id, number)
+        return self._changes(f"id = ? AND {_CORRECTION} AND number IN ({standing})", id, number)
 
     def _exists(self) -> bool:
         if not self.path.exists() or not (found := self.format):

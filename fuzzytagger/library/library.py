@@ -25,9 +25,10 @@ if TYPE_CHECKING:
     from fuzzytagger.library.browsing import Browsing
     from fuzzytagger.library.hosts.catalogue import Image, Reply
     from fuzzytagger.library.learn.explain import Explanation
+    from fuzzytagger.library.learn.lesson import Lesson
     from fuzzytagger.library.learn.locating import Locator
     from fuzzytagger.library.learn.rescore import Rescored
-    from fuzzytagger.library.learn.retrain import Lesson, Training
+    from fuzzytagger.library.learn.retrain import Training
     from fuzzytagger.library.parts import Parts
     from fuzzytagger.library.photo import Photo
     from fuzzytagger.library.predictor import Predictor
@@ -147,9 +148,34 @@ class Library:
         """Take back an `add` or a `remove`."""
         return self._correct("withdraw", word, paths)
 
-    def retrain(self, *, dry_run: bool = False) -> Lesson:
-        """Learn from the owner's keywords and corrections, and update the library."""
-        return self._training().retrain(dry_run)
+    def teach(self, word: str, paths: Paths = ()) -> Lesson:
+        """Give photos a keyword, and learn it from now on. Photos that fail are in `rescored.writes`."""
+        from fuzzytagger.index.journal import Action
+        from fuzzytagger.library.learn.retrain import Order
+
+        added = self.add(word, paths)
+        if added.errors and not added.photos:
+            raise TaggerError(added.errors[0])
+        lesson = self._training().retrain(Order(Action.TEACH, word.strip()))
+        lesson.rescored.writes.errors[:0] = added.errors
+        return lesson
+
+    def stop_teaching(self, word: str) -> Lesson:
+        """Take a learned word's predictions away, until the next `teach`. The owner's own stay."""
+        from fuzzytagger.index.journal import Action
+        from fuzzytagger.library.learn.retrain import Order
+
+        return self._training().retrain(Order(Action.STOP, word.strip()))
+
+    def retrain(self, *, dry_run: bool = False, new_words: bool = True) -> Lesson:
+        """Learn from the owner's keywords and corrections, and update the library.
+
+        With `new_words` it starts to learn those that `add` gave, as the daemon and the page never do.
+        """
+        from fuzzytagger.library.learn.retrain import Order
+
+        starts = new_words and self._author_name == "command"
+        return self._training().retrain(Order(starts_added_words=starts, dry_run=dry_run))
 
     def rollback(self) -> Lesson:
         """Go back to the model before the last `retrain`."""
@@ -175,6 +201,12 @@ class Library:
         """The photos that an entry of the journal changed, by the paths that they had then."""
         changes = self._parts.journal.changes(number, -1 if limit is None else limit)
         return list(dict.fromkeys(Path(change.path) for change in changes))
+
+    def changes(self, number: int) -> dict[Path, tuple[list[str], list[str]]]:
+        """The same photos, each with the keywords that it gained and those that it lost."""
+        from fuzzytagger.library.reverting import gains_and_losses
+
+        return gains_and_losses(self._parts.journal.changes(number))
 
     def revert(self, number: int | None = None) -> Report:
         """Take back an entry of the journal: by default, the last that has not been taken back."""
@@ -211,9 +243,14 @@ class Library:
 
     def summary(self) -> Summary:
         """How many photos there are, and which of them wait for something."""
+        from fuzzytagger.library.advice import Advice
         from fuzzytagger.library.summary import Summary
 
-        return Summary.of(self.index, writes=self.settings.write != "none")
+        advice = Advice.read(self.places.data)
+        to_block = [w for w in advice.to_block if self.vocabulary.name(w) not in self.vocabulary.blocked]
+        return Summary.of(
+            self.index, replace(advice, to_block=to_block), writes=self.settings.write != "none"
+        )
 
     def folders(self) -> dict[Path, bool]:
         """Every folder that was tagged or is to be watched, and whether it is online."""
@@ -359,7 +396,7 @@ class Library:
     def _training(self) -> Training:
         from fuzzytagger.library.learn.retrain import Training
 
-        return Training(self._sync(), self._author)
+        return Training(self._sync(), self._author, self.places.data)
 
     def _finder(self) -> Finder:
         from fuzzytagger.library.search.finder import Finder

@@ -19,7 +19,7 @@ from fuzzytagger.keywords.paths import digest
 from fuzzytagger.keywords.photo_words import Mode, PhotoWords
 from fuzzytagger.keywords.spelling import identity
 from fuzzytagger.keywords.word import Source, Status, Word
-from fuzzytagger.library.model_upgrade import upgraded
+from fuzzytagger.library.model_upgrade import taught_words, upgrader
 from fuzzytagger.model.choice import Threshold, choose
 from fuzzytagger.model.interface import CalibratedModel, KeywordModel
 from fuzzytagger.model.store import ModelStore
@@ -50,6 +50,7 @@ class Predictor:
     threshold: Threshold
     version: str  # an entry with another one is out of date
     untrained_words: frozenset[str]  # what the model knew before it learned from the owner
+    learning: frozenset[str]  # the names of the words outside the vocabulary that it may give besides
     is_public: Callable[[str], bool]  # whether the owner has put a word into any photo itself
 
     @classmethod
@@ -66,9 +67,12 @@ class Predictor:
         model.restore({})
         untrained_words = frozenset(model.words)
         vectors = Vectors.open(index, model.features.version)
-        store.load(model, lambda state: upgraded(model, state, partial(read_regions, vectors)))
+        learning = taught_words(model, store, index, vocabulary).learning
+        store.load(model, upgrader(model, index, vocabulary, partial(read_regions, vectors)))
         threshold = Threshold.at(model.needed if isinstance(model, CalibratedModel) else 0.5, keywords)
-        return cls(model, vocabulary, vectors, threshold, version, untrained_words, index.find.is_public)
+        return cls(
+            model, vocabulary, vectors, threshold, version, untrained_words, learning, index.find.is_public
+        )
 
     def stored(self, keys: Sequence[str]) -> tuple[list[str], Regions]:
         return read_regions(self.vectors, keys)
@@ -89,9 +93,15 @@ class Predictor:
         """The entries with the words that the model's degrees and the plugins give them."""
         rejected = [self.rejected_names(entry) for entry in entries]
         before = [self._given_before(entry.keywords) for entry in entries]
-        chosen = choose(degrees, self._names, self.vocabulary, self.threshold, before, rejected)
+        chosen = choose(
+            degrees * self._allowed, self._names, self.vocabulary, self.threshold, before, rejected
+        )
         is_private = cache(lambda word: word in self._learned_words and not self.is_public(word))
         return [self._with_words(*row, is_private) for row in zip(entries, chosen, rejected, strict=True)]
+
+    def is_label(self, word: str) -> bool:
+        """Whether the model knows a word only from the owner's photos, and has not been asked to give it."""
+        return word in self._learned_words and self.name(word) not in self.learning
 
     def rejected_names(self, entry: Entry) -> set[str]:
         """A word of which our record holds only a digest is known again by that."""
@@ -165,6 +175,10 @@ class Predictor:
     def columns(self) -> dict[str, int]:
         """The column of each word's degrees, by its name."""
         return {name: column for column, name in enumerate(self._names)}
+
+    @cached_property
+    def _allowed(self) -> NDArray[np.bool_]:
+        return np.array([not self.is_label(word) for word in self.model.words], bool)
 
     @cached_property
     def _revised(self) -> RevisedFeatures | None:

@@ -10,7 +10,7 @@ from fuzzytagger.index.journal import Action, Author, Journal, JournalEntry, Pho
 from fuzzytagger.keywords import changes
 from fuzzytagger.keywords.paths import leaf_of
 from fuzzytagger.keywords.photo_words import PhotoWords
-from fuzzytagger.keywords.word import Source, statuses
+from fuzzytagger.keywords.word import Source, Status, statuses
 from fuzzytagger.library.gate import Access
 from fuzzytagger.library.report import Outcome, Report, Tally
 from fuzzytagger.library.sync.recorder import Heading, Recorder
@@ -91,3 +91,17 @@ def _taken_back(words: PhotoWords, change: PhotoChange) -> PhotoWords | None:
         if statuses(word for word in words.decided if word.leaf in leaves) == statuses(earlier)
         else None
     )
+
+
+def gains_and_losses(photos: list[PhotoChange]) -> dict[Path, tuple[list[str], list[str]]]:
+    """By path, the keywords that each photo has since some changes, and those that it had before."""
+    found: dict[Path, tuple[list[str], list[str]]] = {}
+    for change in photos:
+        before, after = (
+            [word.text for word in words if word.status in (Status.OWNER, Status.PREDICTED)]
+            for words in (change.before, change.after)
+        )
+        gained, lost = found.setdefault(Path(change.path), ([], []))
+        gained += [word for word in after if word not in before]
+        lost += [word for word in before if word not in after]
+    return found

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from fuzzytagger.index.index import Index
+from fuzzytagger.library.advice import Advice
 
 
 @dataclass(frozen=True)
@@ -19,9 +20,10 @@ class Summary:
     foreign: int  # photos whose keywords another library looks after
     unsure: int  # photos with a word that waits for the owner to restore or drop it
     failed: list[Failure]
+    advice: Advice
 
     @classmethod
-    def of(cls, index: Index, *, writes: bool) -> "Summary":
+    def of(cls, index: Index, advice: Advice, *, writes: bool) -> "Summary":
         counts = index.find.counts()
         failed = [Failure(entry.path, entry.error) for entry in index.find.failures()]
         return cls(
@@ -31,4 +33,5 @@ class Summary:
             counts.foreign,
             counts.unsure,
             failed,
+            advice,
         )

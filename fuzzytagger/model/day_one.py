@@ -57,6 +57,18 @@ class DayOne:
         """(N, W): the chance that each word is right."""
         return self._in_batches(lambda batch: self.judge(self.blobs.support(batch), batch), photos)
 
+    def look(self, photos: Regions) -> tuple[Floats, Floats]:
+        """Each photo's shares in the blobs (N, B), which favour its plainest ones, and the confidences."""
+        shares = np.empty((len(photos), len(self.blob_names)), np.float32)
+        confidences = np.empty((len(photos), len(self.words)), np.float32)
+        for rows in (slice(start, start + BATCH) for start in range(0, len(photos), BATCH)):
+            support = self.blobs.support(photos[rows])
+            shares[rows], confidences[rows] = (
+                (support.whole + support.spots) ** 1.5,
+                self.judge(support, photos[rows]),
+            )
+        return shares / np.maximum(shares.sum(axis=1, keepdims=True), 1e-9), confidences
+
     def judge(self, support: Support, photos: Regions) -> Floats:
         """The same, for photos whose support is known."""
         evidence = self.evidence(support, photos)

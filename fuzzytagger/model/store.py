@@ -1,8 +1,9 @@
 """Trained models on disk.
 
 Each model and version of its features has a folder, so a state is never used on other features than its own.
-In it, each state is an .npz file named after its content, and `history.json` lists them, the one in use last.
-Replacing that list is the one step that changes models, so a reader sees the old model or the new one.
+In it, each state is an .npz file named after its content, and `history.json` lists them, the one in use last,
+with the words that each was taught. Replacing that list is the one step that changes models, so a reader
+sees the old model or the new one.
 """
 
 from __future__ import annotations
@@ -12,7 +13,7 @@ import zipfile
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from fuzzytagger import storage
 from fuzzytagger.errors import TaggerError
@@ -24,14 +25,24 @@ if TYPE_CHECKING:
 
     State = dict[str, NDArray[Any]]
 
-FORMAT = 1
+FORMAT = 2  # the first had no taught words
 KEPT = 4  # the model in use and three to go back to
-UNTRAINED = ""
+UNTRAINED, DAMAGED = "", "damaged"
 
 
 class DamagedModel(TaggerError):
     def __init__(self, path: Path) -> None:
         super().__init__(f"{path}: the trained model is damaged or missing; `tagger retrain` makes a new one")
+
+
+class TaughtWords(NamedTuple):
+    """The names of the words outside the vocabulary that the owner has asked a model to give, or to stop."""
+
+    learning: frozenset[str] = frozenset()
+    stopped: frozenset[str] = frozenset()
+
+
+NO_WORDS = TaughtWords()
 
 
 class ModelStore:
@@ -43,20 +54,34 @@ class ModelStore:
         try:
             return self._history(model)[-1]
         except DamagedModel:
-            return "damaged"  # only loading it is an error, so that commands that need no model still work
+            return DAMAGED  # only loading it is an error, so that commands that need no model still work
+
+    def state(self, model: KeywordModel) -> State:
+        """The state in use, as it is stored."""
+        return self._state(model, self._history(model)[-1])
 
     def load(self, model: KeywordModel, upgraded: Callable[[State], State | None] = lambda _: None) -> None:
         """Bring the model to the state in use. One that `upgraded` replaces is saved under its old name."""
-        version = self._history(model)[-1]
-        state = _read(path := self._folder(model) / f"{version}.npz") if version else {}
+        state = self._state(model, version := self._history(model)[-1])
         if state and (newer := upgraded(state)) is not None:
-            _save(path, state := newer)
+            _save(self._folder(model) / f"{version}.npz", state := newer)
         model.restore(state)
 
-    def save(self, model: KeywordModel) -> None:
+    def taught(self, model: KeywordModel) -> TaughtWords | None:
+        """Those of the state in use. None for a state of release 0.1.0, which kept no such list."""
+        version = self.version(model)
+        return self._taught(model).get(version, TaughtWords() if version in (UNTRAINED, DAMAGED) else None)
+
+    def note_taught(self, model: KeywordModel, taught: TaughtWords) -> None:
+        """Give the state in use the list that it lacks."""
+        with self._locked(model) as folder:
+            history = self._history(model)
+            self._write(folder, history, {history[-1]: taught} | self._taught(model))
+
+    def save(self, model: KeywordModel, taught: TaughtWords = NO_WORDS) -> None:
         """Put the model's state in use. Saving the state in use again adds no step to go back over."""
         state = model.state()
-        version = _digest(state) if state else UNTRAINED
+        version = _digest(state, taught) if state else UNTRAINED
         with self._locked(model) as folder:
             try:
                 history = self._history(model)
@@ -64,7 +89,8 @@ class ModelStore:
                 history = [UNTRAINED]
             if state:
                 _save(folder / f"{version}.npz", state)
-            self._write(folder, history if version == history[-1] else [*history, version][-KEPT:])
+            history = history if version == history[-1] else [*history, version][-KEPT:]
+            self._write(folder, history, self._taught(model) | {version: taught})
 
     def rollback(self, model: KeywordModel) -> None:
         """Put the state before the last `save` back in use."""
@@ -72,9 +98,8 @@ class ModelStore:
             history = self._history(model)[:-1]
             if not history:
                 raise TaggerError("There is no earlier model to go back to.")
-            if history[-1]:
-                _read(folder / f"{history[-1]}.npz")  # a damaged one must not replace a sound one
-            self._write(folder, history)
+            self._state(model, history[-1])  # a damaged one must not replace a sound one
+            self._write(folder, history, self._taught(model))
 
     def note_examples(self, model: KeywordModel, examples: Iterable[int]) -> None:
         """Keep numbers that stand for what the last training saw. A rollback leaves them."""
@@ -93,6 +118,16 @@ class ModelStore:
     def _history(self, model: KeywordModel) -> list[str]:
         return _read_list(self._folder(model) / "history.json", "versions") or [UNTRAINED]
 
+    def _state(self, model: KeywordModel, version: str) -> State:
+        return _read(self._folder(model) / f"{version}.npz") if version else {}
+
+    def _taught(self, model: KeywordModel) -> dict[str, TaughtWords]:
+        try:
+            lists = _read_list(self._folder(model) / "history.json", "taught")
+            return {version: TaughtWords(*map(frozenset, words)) for version, *words in lists}
+        except (DamagedModel, TypeError):
+            return {}
+
     @contextmanager
     def _locked(self, model: KeywordModel) -> Iterator[Path]:
         from filelock import FileLock
@@ -102,8 +137,9 @@ class ModelStore:
         with FileLock(folder / "lock"):
             yield folder
 
-    def _write(self, folder: Path, history: list[str]) -> None:
-        storage.save_document(folder / "history.json", FORMAT, {"versions": history})
+    def _write(self, folder: Path, history: list[str], taught: dict[str, TaughtWords]) -> None:
+        lists = [[version, *map(sorted, words)] for version, words in taught.items() if version in history]
+        storage.save_document(folder / "history.json", FORMAT, {"versions": history, "taught": lists})
         for path in folder.glob("*.npz"):
             if path.stem not in history:
                 path.unlink()
@@ -118,10 +154,10 @@ def _read_list(path: Path, field: str) -> list[Any]:
     return document[field] if document else []
 
 
-def _digest(state: State) -> str:
+def _digest(state: State, taught: TaughtWords) -> str:
     import xxhash
 
-    digest = xxhash.xxh3_64()
+    digest = xxhash.xxh3_64(repr([*map(sorted, taught)]).encode())
     for name, array in sorted(state.items()):
         digest.update(f"{name}{array.dtype}{array.shape}".encode())
         digest.update(array.tobytes())

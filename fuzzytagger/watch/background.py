@@ -13,7 +13,8 @@ from fuzzytagger.watch.backoff import MENDABLE, describe
 MODULE = "fuzzytagger.watch.background"
 log = logging.getLogger(MODULE)
 
-MIN_CORRECTIONS = 5  # enough to teach a pet's name; counting them is slow, so that too is done in the child
+MIN_CORRECTIONS = 5  # counting them is slow, so that too is done in the child
+WAITS = "Your corrections would take a word from many photos, so they wait for you; see `tagger status`"
 
 
 class Task(StrEnum):
@@ -55,7 +56,11 @@ def _run(task: Task) -> int:
             if task is Task.RESCORE:
                 changed, done = library.rescore().changed, "Applied the new model or vocabulary"
             elif library.corrections_since_training() >= MIN_CORRECTIONS:
-                changed, done = library.retrain().changed, "Learned from your corrections"
+                lesson = library.retrain()
+                changed, done = (
+                    lesson.changed,
+                    WAITS if lesson.advice.waiting else "Learned from your corrections",
+                )
             else:
                 return 0
     except MENDABLE as error:

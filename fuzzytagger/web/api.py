@@ -89,14 +89,15 @@ class Api:
 
     def retrain(self) -> Json:
         """The lesson, and the photos that gained and lost the word being taught."""
-        query = self._browsing.query_for(_given("word", str, "").strip())
+        query = self._browsing.query_for(word := _given("word", str, "").strip())
         before = self._library.search(query).ids
-        lesson = self._library.retrain()
+        lesson = self._library.teach(word)
         after = self._library.search(query).ids
         had, has = set(before), set(after)
-        names = self._browsing.names(word.word for word in lesson.words)
+        news = [each for each in lesson.words if each.gained or each.lost or each.asked]
+        names = self._browsing.names(each.word for each in news)
         return {
-            "words": [asdict(word) | {"name": names[word.word]} for word in lesson.words],
+            "words": [asdict(each) | {"name": names[each.word]} for each in news],
             "changed": lesson.changed,
             "held": lesson.rescored.held,
             "errors": lesson.rescored.writes.errors,

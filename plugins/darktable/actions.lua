@@ -63,7 +63,7 @@ end
 function actions.retrain()
   return perform("retraining", function(job)
     local _, unsent_failure = catalogue.exchange(unsent(catalogue.known(), true), false, job)
-    local succeeded, messages = command.run("retrain", {each_line = dt.print_log})
+    local succeeded, messages = command.run("retrain --no-new-words", {each_line = dt.print_log})
     if not succeeded then return messages[#messages] or "retraining failed" end
     local _, failure = catalogue.exchange(catalogue.known(), false, job)
     return failure or unsent_failure or messages[#messages] or "retrained"

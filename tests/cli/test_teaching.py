@@ -1,7 +1,7 @@
 import pytest
 from PIL import Image
 
-from tests.support import keywords_in, photo, tagger
+from tests.support import edit_keywords, keywords_in, photo, tagger
 
 
 def test_teaching_from_the_command_line(tmp_path):
@@ -28,12 +28,32 @@ def test_teaching_from_the_command_line(tmp_path):
     assert "$Chelsea^{$" not in keywords_in(cats[3])
 
 
+def test_teach_says_what_changed_and_retrain_passes_over_one_off_keywords(tmp_path):
+    cats = [photo(tmp_path / f"{number}.jpg", "cat", number) for number in range(4)]
+    edit_keywords(cats[0], *(f"-XMP-dc:Subject+=once {number}" for number in range(5)))
+    tagger("tag", tmp_path)
+    taught = tagger("teach", "Chelsea", "-", input="\n".join(map(str, cats[:3])))
+    assert [line.split()[:3] for line in taught.stdout.splitlines()] == [["Chelsea", "+1", "-0"]]
+    assert "from now on" in taught.stdout
+    assert tagger("retrain").stdout == ""
+    assert "started to learn “Chelsea”" in tagger("log").stdout
+    plain, figures = (tagger("explain", cats[3], "cat", *option).stdout for option in ((), ["--figures"]))
+    assert (plain.startswith("cat: given. Very sure. Seen "), "%" in plain, "%" in figures) == (
+        True,
+        False,
+        True,
+    )
+    assert tagger("teach", "--stop", "Chelsea").stdout.split()[:3] == ["Chelsea", "+0", "-1"]
+
+
 @pytest.mark.parametrize(
     ("arguments", "code", "message"),
     [
         (["retrain"], 0, "nothing to learn from"),
         (["retrain", "--rollback"], 2, "no earlier model"),
         (["retrain", "--rollback", "--dry-run"], 2, "not both"),
+        (["teach", "Rex"], 2, "Name a few"),
+        (["teach", "Rex", "a.jpg", "--stop"], 2, "takes no photos"),
         (["explain", "nowhere.jpg"], 2, "no such photo"),
     ],
 )

@@ -2,11 +2,12 @@ import shutil
 from types import SimpleNamespace
 
 import pytest
+from PIL import Image
 
-from fuzzytagger import TaggerError
+from fuzzytagger import Library, TaggerError
 from fuzzytagger.library.learn.examples import Teaching
 from fuzzytagger.model.evaluation.dataset import read_dataset
-from tests.support import edit_keywords, keywords_in, outside_data, photo
+from tests.support import SAMPLES, edit_keywords, keywords_in, outside_data, photo
 
 
 @pytest.fixture
@@ -84,14 +85,6 @@ def test_a_rollback_takes_back_what_was_learned_and_does_not_wake_the_daemon(lib
     assert library.corrections_since_training() == 1
 
 
-def test_a_word_added_in_another_program_teaches_too(library, cats):
-    for path in cats[:3]:
-        edit_keywords(path, "-XMP-dc:Subject+=Tabby queen")
-    library.tag(cats[0].parent)
-    library.retrain()
-    assert "Tabby queen" in keywords_in(cats[4])
-
-
 @pytest.mark.parametrize(
     "mark", ["-XMP-iptcExt:PersonInImage=Chelsea", "-XMP-lr:HierarchicalSubject+=People|Chelsea"]
 )
@@ -99,7 +92,7 @@ def test_a_persons_name_is_never_predicted(library, cats, mark):
     edit_keywords(other := cats[0].with_name("astronaut.jpg"), mark)
     library.tag(other)
     (lesson,) = library.retrain().words
-    assert "never predicted" in lesson.note
+    assert "can't tell people apart" in lesson.note
     assert "cat4" not in having(library, "Chelsea")
 
 
@@ -149,6 +142,20 @@ def test_explanations_say_why_and_why_not(library, cats):
     assert [each.word for each in library.explain(cats[0]).words] == library.photo(cats[0]).words
 
 
+def test_an_explanation_says_how_sure_and_where_and_keeps_its_figures_apart(library, tmp_path):
+    wall = Image.fromarray(SAMPLES["bricks"]()).convert("RGB")
+    wall.paste(Image.fromarray(SAMPLES["cat"]()).resize((240, 200)), (0, 0))
+    wall.save(path := tmp_path / "wall.jpg")
+    library.tag(path)
+    (cat,) = library.explain(path, "cat").words
+    assert (cat.verdict.lower().endswith("sure."), cat.place) == (True, "at the top left")
+    assert not any(map(str.isdigit, cat.verdict + "".join(reason.text for reason in cat.reasons)))
+    assert "%" in cat.figures[0]
+    path.unlink()
+    with Library() as other:
+        assert other.explain(path, "cat").words[0].outline is None
+
+
 @pytest.mark.parametrize("trained", [False, True])
 def test_the_owner_is_asked_about_one_shot_of_a_burst_and_about_nothing_decided(library, cats, trained):
     if trained:
@@ -159,16 +166,13 @@ def test_the_owner_is_asked_about_one_shot_of_a_burst_and_about_nothing_decided(
     assert library.browsing.to_ask_about("zorb", 10) == []
 
 
-def test_a_new_owners_small_library_learns_a_word_and_unlearns_another(library, tmp_path):
+def test_a_new_owners_small_library_learns_a_word(library, tmp_path):
     rows, paths = read_dataset(outside_data("corel5k")).rows, {}
     for subject, count in {"mare": 9, "elk": 9, "plane": 3, "tulip": 3, "street": 3}.items():
         chosen = [row.path for row in rows if subject in row.keywords][:count]
         paths[subject] = [shutil.copyfile(path, tmp_path / path.name) for path in chosen]
     library.tag(tmp_path)
-    elks = having(library, "elk")
     library.add("Blossom", paths["mare"][:4])
-    library.remove("elk", [path for path in paths["elk"] if path.stem in elks][:3])
     library.retrain()
     assert len(having(library, "Blossom")) >= 7
     assert having(library, "Blossom") <= {path.stem for path in paths["mare"]}
-    assert len(having(library, "elk")) <= (len(elks) - 3) / 2

@@ -141,10 +141,11 @@ def test_it_retrains_once_corrections_have_gathered_and_follows_a_rollback(watch
     subjects = ["cat"] * 6 + ["coffee", "rocket", "grass", "bricks"]
     paths = [photo(photos / f"{n}" / "a.jpg", subject, variant=7 * n) for n, subject in enumerate(subjects)]
     daemon = watch(photos, constants={"watch.upkeep.RETRAIN_SECONDS": 0.5})
-    untrained = daemon.entry(paths[5]).model
     tagger("add", "Felix", *paths[:5])
     daemon.says("Learned from your corrections")
-    assert "Felix" in keywords_in(paths[5])
+    assert "Felix" not in keywords_in(paths[5])
+    untrained = daemon.entry(paths[5]).model
+    tagger("teach", "Felix")
     assert "Felix" in keywords_in(daemon.wrote(photo(photos / "new.jpg", variant=3)).path)
     Library().rollback()
     later = daemon.wrote(photo(photos / "later.jpg", variant=4))

@@ -1,9 +1,11 @@
 """The owner's keywords and corrections, as examples for a model. Our own predictions are never among them."""
 
 import os
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from functools import cached_property
 
 import xxhash
 
@@ -18,7 +20,9 @@ from fuzzytagger.model.interface import Examples
 from fuzzytagger.model.vocabulary.vocabulary import Vocabulary
 
 MAX_LABELLED = 20_000  # their vectors take 200 MB
-MAX_UNLABELLED = 2_500
+MAX_UNLABELLED = 6_000
+OCCASIONS = 3  # days; a party that runs past midnight has two
+YEAR = re.compile(r"(?<!\d)(19|20)\d\d(?!\d)")
 
 
 @dataclass
@@ -45,6 +49,7 @@ class Teaching:
             name: name if name in vocabulary else max(sorted(texts), key=texts.__getitem__)
             for name, texts in spellings.items()
         }
+        self.words = words  # by name
         people = {
             vocabulary.name(name) for e in self._entries(index.find.naming_people()) for name in e.people
         }
@@ -76,6 +81,29 @@ class Teaching:
             for key, labels in self.photos.items()
             for word in labels.positive | labels.negative
         }
+
+    def names_an_occasion(self, word: str) -> bool:
+        """Whether a word that only came with the files looks like `Smith wedding` or `Paris 2019`.
+
+        Photos without a date all take the day on which they were copied, so folders count as days do.
+        """
+        days, folders = self._occasions[word]
+        return word not in self._taught and (
+            max(len(days), len(folders)) < OCCASIONS or bool(YEAR.search(word))
+        )
+
+    @cached_property
+    def _taught(self) -> set[str]:
+        return {word for labels in self.photos.values() for word in labels.taught}
+
+    @cached_property
+    def _occasions(self) -> dict[str, tuple[set[str], set[str]]]:
+        found: dict[str, tuple[set[str], set[str]]] = defaultdict(lambda: (set(), set()))
+        for labels in self.photos.values():
+            for days, folders in map(found.__getitem__, labels.positive):
+                days.add(labels.entry.taken[:10])
+                folders.add(os.path.dirname(labels.entry.path))
+        return found
 
     def chosen(self, vectors: Vectors) -> dict[str, Labels]:
         """By key, the labelled photos and a sample of the others. Empty if no labelled photo has vectors.

@@ -61,7 +61,7 @@ class _Explainer:
     ) -> None:
         self.index, self.model, self.entry, self.regions = index, predictor.model, entry, regions
         self.vocabulary, self.columns = predictor.vocabulary, predictor.columns
-        self.threshold, self.locator = predictor.threshold, locator
+        self.threshold, self.is_label, self.locator = predictor.threshold, predictor.is_label, locator
         self.degrees = predictor.degrees([regions])[0]
         words = entry.keywords
         self.owned, self.unsure, self.predicted = (
@@ -79,7 +79,7 @@ class _Explainer:
         given = name in self.owned or name in self.predicted
         verdict = self._decided(name, degree)
         if degree is None:
-            unknown = "The model does not know this word; `tagger add` and `tagger retrain` teach it."
+            unknown = "The model does not know this word; `tagger teach` teaches it."
             reasons = () if verdict else tuple(self.model.explain(self.regions, word))
             return WordExplanation(label, given, None, verdict or unknown, reasons)
         reasons = () if verdict else tuple(map(self._with_paths, self.model.explain(self.regions, word)))
@@ -124,6 +124,8 @@ class _Explainer:
             return "It is blocked in your vocabulary."
         if self.entry.keywords.undone:
             return "You undid this photo's keywords; `tagger tag` brings them back."
+        if name in self.columns and self.is_label(self.model.words[self.columns[name]]):
+            return "It is a label of yours, which goes to no other photo until you use `tagger teach`."
         return ""
 
     def _judged(self, name: str, degree: float) -> str:

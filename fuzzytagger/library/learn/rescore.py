@@ -2,12 +2,13 @@
 
 import os
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import nullcontext
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from fuzzytagger.index.entry import Entry
+from fuzzytagger.index.journal import PhotoChange
 from fuzzytagger.keywords.photo_words import Mode
 from fuzzytagger.library.gate import Access
 from fuzzytagger.library.photo import Photo
@@ -17,6 +18,7 @@ from fuzzytagger.library.report import Report, Tally
 from fuzzytagger.library.sync.request import Request
 from fuzzytagger.library.sync.sync import Sync
 from fuzzytagger.model.interface import KeywordModel
+from fuzzytagger.model.store import TaughtWords
 
 
 @dataclass
@@ -24,27 +26,40 @@ class Rescored:
     changed: int = 0  # photos
     gained: Counter[str] = field(default_factory=Counter)  # photos, by the word's name
     lost: Counter[str] = field(default_factory=Counter)
+    had: Counter[str] = field(default_factory=Counter)  # of the photos that were gone over
     held: int = 0  # photos whose files wait for `tagger tag`
     writes: Report = field(default_factory=Report)
 
 
-def rescore(sync: Sync, trial: KeywordModel | None = None, *, after_training: bool = False) -> Rescored:
+def rescore(
+    sync: Sync,
+    trial: tuple[KeywordModel, TaughtWords] | None = None,
+    *,
+    after_training: bool = False,
+    record: Callable[[list[PhotoChange]], None] | None = None,
+) -> Rescored:
     """Update the index and the files that change. With a `trial` model, only count what it would change.
 
     A photo that is to be looked at again keeps its words until then, so that its file is written only once.
-    One that is offline can't wait for that, and neither can what the owner has just taught.
+    One that is offline can't wait for that, and neither can what the owner has just taught. `record` is given
+    the photos that change, page by page.
     """
     index, gate, result = sync.index, sync.gate, Rescored()
-    predictor = (
-        replace(sync.models.predictor(), model=trial, version="trial") if trial else sync.models.predictor()
-    )
+    predictor = sync.models.predictor()
+    if trial:
+        predictor = replace(predictor, model=trial[0], learning=trial[1].learning, version="trial")
     behind, caught_up, damaged = dict[str, str](), list[str](), list[str]()
     for ids in index.pages_of(index.find.outdated(predictor.version), pages=2):
         pairs, unreadable = _rescore_page(sync, predictor, ids, after_training, save=not trial)
         damaged += unreadable
+        changes = []
         for old, new in pairs:
             before, after = ({word.name for word in entry.keywords.predicted} for entry in (old, new))
+            result.had.update(before)
             if before != after:
+                lost = tuple(word for word in old.keywords.predicted if word.name not in after)
+                gained = tuple(word for word in new.keywords.predicted if word.name not in before)
+                changes.append(PhotoChange(new.id, new.path, new.fingerprint, lost, gained))
                 result.changed += 1
                 result.gained.update(after - before)
                 result.lost.update(before - after)
@@ -57,6 +72,8 @@ def rescore(sync: Sync, trial: KeywordModel | None = None, *, after_training: bo
                     new.stamp in gate.deferred or gate.allows(new, Access.UNATTENDED)
                 ):
                     behind[new.path] = new.stamp
+        if record and changes:
+            record(changes)
     if not trial:
         gate.deferred.release(caught_up)
         held = gate.hold_if_many(behind)

@@ -1,90 +1,71 @@
-"""Learning from the owner's keywords and corrections, and going back on it."""
+"""Learning from the owner's keywords and corrections, and going back on it.
+
+A word outside the vocabulary spreads only once the owner has asked for that. A model is fitted on all words,
+so that the others can be offered, and is stored with the list of those that it may give.
+"""
 
 from collections import Counter
-from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from itertools import takewhile
 from pathlib import Path
+from typing import NamedTuple
 
 from fuzzytagger.errors import TaggerError
-from fuzzytagger.index.journal import Action, Author, JournalEntry
+from fuzzytagger.index.journal import Action, Author, JournalEntry, PhotoChange
 from fuzzytagger.index.vectors import Vectors
 from fuzzytagger.library.gate import Access
 from fuzzytagger.library.learn.examples import Teaching
+from fuzzytagger.library.learn.lesson import Findings, Lesson, large_losses, only_changes
 from fuzzytagger.library.learn.rescore import Rescored, rescore
+from fuzzytagger.library.model_upgrade import taught_words
 from fuzzytagger.library.report import Report, Tally
 from fuzzytagger.library.sync.request import Request
 from fuzzytagger.library.sync.sync import Sync
-from fuzzytagger.model.interface import Examples, JudgingModel
+from fuzzytagger.model.interface import Examples, JudgingModel, KeywordModel
+from fuzzytagger.model.store import TaughtWords
 from fuzzytagger.model.verdict import Verdict
-from fuzzytagger.model.vocabulary.vocabulary import Vocabulary
+
+MIN_ADDED = 3  # photos; adding a word to one that was missed, beside many that have it, asks for no more
 
 
-@dataclass(frozen=True)
-class WordLesson:
-    word: str
-    examples: int  # photos that the owner gave it
-    rejections: int
-    learned: bool
-    note: str  # in plain words; empty for a word that only changed along with others
-    gained: int  # photos
-    lost: int
+class Order(NamedTuple):
+    """What the owner asked of a training."""
 
-
-@dataclass(frozen=True)
-class Lesson:
-    words: tuple[WordLesson, ...]  # those that changed most first
-    photos: int  # that have an owner's keyword or a rejection
-    rescored: Rescored
-
-    @property
-    def changed(self) -> int:
-        """The photos whose keywords changed, or would."""
-        return self.rescored.changed
+    action: Action = Action.RETRAIN  # or TEACH, or STOP
+    word: str = ""
+    starts_added_words: bool = False
+    dry_run: bool = False
 
 
 @dataclass(frozen=True)
 class Training:
     sync: Sync
     author: Author
+    folder: Path  # the library's data
 
-    def retrain(self, dry_run: bool = False, reverts: JournalEntry | None = None) -> Lesson:
+    def retrain(self, order: Order, reverts: JournalEntry | None = None) -> Lesson:
         """Fit a new model on the stored vectors and bring the library up to it. A dry run changes nothing."""
-        models = self.sync.models
-        teaching, model = Teaching(self.sync.index, models.vocabulary), models.untrained()
-        if examples := self._examples(
-            teaching, Vectors.open(self.sync.index, model.features.version), dry_run
-        ):
-            model.fit(examples)
-        elif teaching.statements():
-            raise TaggerError(
-                "This model has not looked at your labelled photos yet; `tagger tag` does that."
-            )
-        del examples
-        positive = Counter(word for labels in teaching.photos.values() for word in labels.positive)
-        negative = Counter(word for labels in teaching.photos.values() for word in labels.negative)
-        known = set(model.words)
-        # Only some models judge their words. Any other has learned those that it knows.
-        verdicts = {word: Verdict.LEARNED if word in known else Verdict.TOO_FEW for word in positive}
-        verdicts |= model.verdicts if isinstance(model, JudgingModel) else {}
-        verdicts |= dict.fromkeys(teaching.people, Verdict.PERSON)
-        verdicts |= dict.fromkeys(teaching.blocked, Verdict.BLOCKED)
-        if dry_run:
-            rescored = rescore(self.sync, model, after_training=True)
-        else:
-            before = models.store.version(model)
-            models.store.save(model)
-            models.store.note_examples(model, teaching.statements())
-            del model  # the rescoring loads its own
-            rescored = self._apply(Action.RETRAIN, before, reverts)
-        photos = sum(bool(labels.positive or labels.negative) for labels in teaching.photos.values())
-        return Lesson(_words(models.vocabulary, verdicts, positive, negative, rescored), photos, rescored)
+        models, index = self.sync.models, self.sync.index
+        teaching, model = Teaching(index, models.vocabulary), models.untrained()
+        before = taught_words(model, models.store, index, models.vocabulary)
+        self._check(order, teaching, before)
+        findings = self._findings(order, teaching, self._fit(model, teaching, order.dry_run), before)
+        if order.dry_run or self.author is Author.DAEMON:
+            trial = rescore(self.sync, (model, findings.taught), after_training=True)
+            if order.dry_run:
+                return findings.lesson(trial, [])
+            if waiting := large_losses(models.vocabulary, trial):
+                return self._conclude(model, teaching, findings.lesson(Rescored(), waiting))
+        version = self._model_in_use()
+        models.store.save(model, findings.taught)
+        model = models.untrained()  # the rescoring loads its own
+        return self._conclude(model, teaching, findings.lesson(self._apply(order, version, reverts), []))
 
     def rollback(self, reverts: JournalEntry | None = None) -> Lesson:
         """Put the model before the last training back in use. The owner's corrections all stay."""
         models, before = self.sync.models, self._model_in_use()
         models.store.rollback(models.untrained())
-        rescored = self._apply(Action.ROLLBACK, before, reverts)
-        return Lesson(_words(models.vocabulary, {}, Counter(), Counter(), rescored), 0, rescored)
+        return only_changes(models.vocabulary, self._apply(Order(Action.ROLLBACK), before, reverts))
 
     def revert(self, entry: JournalEntry) -> Report:
         """Take back an entry of the journal that changed the model. A rollback is taken back by training."""
@@ -92,8 +73,15 @@ class Training:
             raise TaggerError(
                 f"A later retraining has overtaken entry {entry.number}, so nothing was changed."
             )
-        trained = self._was_training(entry)
-        rescored = (self.rollback(entry) if trained else self.retrain(reverts=entry)).rescored
+        first, is_undoing = entry, False
+        while reverted := self.sync.journal.entry(first.reverts or 0):
+            first, is_undoing = reverted, not is_undoing
+        if (first.action is Action.ROLLBACK) == is_undoing:
+            rescored = self.rollback(entry).rescored
+        else:
+            action = Action.RETRAIN if first.action is Action.ROLLBACK else first.action
+            starts = action is Action.RETRAIN and first.author is Author.COMMAND
+            rescored = self.retrain(Order(action, first.word, starts), entry).rescored
         return replace(rescored.writes, photos=rescored.changed, changed=rescored.changed)
 
     def new_corrections(self) -> int:
@@ -102,9 +90,66 @@ class Training:
         now = Teaching(self.sync.index, models.vocabulary).statements()
         return max(len(now - noted), len(noted - now))  # a changed mind is in both
 
-    def _was_training(self, entry: JournalEntry) -> bool:
-        reverted = self.sync.journal.entry(entry.reverts or 0)
-        return not self._was_training(reverted) if reverted else entry.action is Action.RETRAIN
+    def _check(self, order: Order, teaching: Teaching, taught: TaughtWords) -> None:
+        vocabulary = self.sync.models.vocabulary
+        name = vocabulary.name(order.word)
+        if order.action is Action.STOP and name in vocabulary:
+            where = f"write `!{order.word}` in vocabulary.txt"
+            raise TaggerError(f"“{order.word}” is in the vocabulary. To have it never predicted, {where}.")
+        is_known = name in vocabulary or name in teaching.words or name in taught.learning
+        if order.action is not Action.RETRAIN and not is_known:
+            advice = " Name a few that show it." if order.action is Action.TEACH else ""
+            raise TaggerError(f"No photo has “{order.word}” as a keyword of yours.{advice}")
+
+    def _fit(self, model: KeywordModel, teaching: Teaching, dry_run: bool) -> dict[str, Verdict]:
+        vectors = Vectors.open(self.sync.index, model.features.version)
+        if examples := self._examples(teaching, vectors, dry_run):
+            model.fit(examples)
+        elif teaching.statements():
+            raise TaggerError(
+                "This model has not looked at your labelled photos yet; `tagger tag` does that."
+            )
+        known, given = set(model.words), {w for labels in teaching.photos.values() for w in labels.positive}
+        # Only some models judge their words. Any other has learned those that it knows.
+        verdicts = {word: Verdict.LEARNED if word in known else Verdict.TOO_FEW for word in given}
+        verdicts |= model.verdicts if isinstance(model, JudgingModel) else {}
+        verdicts |= dict.fromkeys(teaching.people, Verdict.PERSON)
+        return verdicts | dict.fromkeys(teaching.blocked, Verdict.BLOCKED)
+
+    def _findings(
+        self, order: Order, teaching: Teaching, verdicts: dict[str, Verdict], before: TaughtWords
+    ) -> Findings:
+        vocabulary, entries = self.sync.models.vocabulary, list(self.sync.journal.entries())
+        named = {vocabulary.name(order.word)} if order.word else set()
+        private = {name for name in named if name not in vocabulary}
+        learning, stopped = before.learning, before.stopped
+        if order.action is Action.TEACH:
+            learning, stopped = learning | private, stopped - private
+        elif order.action is Action.STOP:
+            learning, stopped = learning - private, stopped | private
+        elif order.starts_added_words:
+            learnable = {vocabulary.name(word) for word, verdict in verdicts.items() if verdict.used}
+            learning |= (self._added_by_command(entries, teaching) & learnable) - stopped
+        recent = takewhile(lambda entry: entry.model is None, entries)
+        asked = named or {vocabulary.name(entry.word) for entry in recent if entry.author is Author.COMMAND}
+        taught = TaughtWords(learning, stopped)
+        return Findings(vocabulary, teaching, verdicts, taught, learning - before.learning, asked)
+
+    def _added_by_command(self, entries: list[JournalEntry], teaching: Teaching) -> set[str]:
+        """The private words that `add` gave to named photos, and not the page or another program."""
+        vocabulary, added = self.sync.models.vocabulary, Counter[str]()
+        for entry in entries:
+            if entry.action is Action.ADD and entry.author is Author.COMMAND and not entry.reverted_by:
+                added[vocabulary.name(entry.word)] += entry.photos
+        having = Counter(vocabulary.name(w) for labels in teaching.photos.values() for w in labels.positive)
+        return {
+            w for w, count in added.items() if w not in vocabulary and count >= min(MIN_ADDED, having[w] / 2)
+        }
+
+    def _conclude(self, model: KeywordModel, teaching: Teaching, lesson: Lesson) -> Lesson:
+        self.sync.models.store.note_examples(model, teaching.statements())
+        lesson.advice.save(self.folder)
+        return lesson
 
     def _model_in_use(self) -> str:
         return self.sync.models.store.version(self.sync.models.untrained())
@@ -119,40 +164,21 @@ class Training:
             examples = teaching.examples(chosen, vectors)
         return examples if any((*examples.positive, *examples.negative)) else None
 
-    def _apply(self, action: Action, model_before: str, reverts: JournalEntry | None) -> Rescored:
+    def _apply(self, order: Order, model_before: str, reverts: JournalEntry | None) -> Rescored:
         """Enter a change of model in the journal, and bring the library up to the new one."""
-        journal, model, number = self.sync.journal, self._model_in_use(), None
-        if model != model_before or reverts:
-            with self.sync.index.writing():
-                action, reverted = (Action.REVERT, reverts.number) if reverts else (action, None)
-                number = journal.begin(self.author, action, reverts=reverted, model=model)
-                if reverts:
-                    journal.note_reverted(reverts, number)
-        rescored = rescore(self.sync, after_training=True)
-        if number:
-            with self.sync.index.writing():
-                journal.count_photos(number, rescored.changed)
+        journal, index, model = self.sync.journal, self.sync.index, self._model_in_use()
+        if model == model_before and not reverts:
+            return rescore(self.sync, after_training=True)
+        with index.writing():
+            action, reverted = (Action.REVERT, reverts.number) if reverts else (order.action, None)
+            number = journal.begin(self.author, action, order.word, reverts=reverted, model=model)
+            if reverts:
+                journal.note_reverted(reverts, number)
+
+        def record(changes: list[PhotoChange]) -> None:
+            with index.writing():
+                journal.extend(number, changes)
+
+        rescored = rescore(self.sync, after_training=True, record=record)
         rescored.writes.entry = number
         return rescored
-
-
-def _words(
-    vocabulary: Vocabulary,
-    verdicts: Mapping[str, Verdict],
-    positive: Counter[str],
-    negative: Counter[str],
-    rescored: Rescored,
-) -> tuple[WordLesson, ...]:
-    lessons = [
-        WordLesson(
-            vocabulary.label(word),
-            positive[word],
-            negative[word],
-            word in verdicts and verdicts[word].used,
-            verdicts[word].value if word in verdicts else "",
-            rescored.gained[word],
-            rescored.lost[word],
-        )
-        for word in {*verdicts, *rescored.gained, *rescored.lost}
-    ]
-    return tuple(sorted(lessons, key=lambda w: (not w.note, -w.gained - w.lost, -w.examples, w.word)))

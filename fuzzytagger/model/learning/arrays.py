@@ -1,7 +1,7 @@
 """Nested dataclasses of arrays as one flat mapping, which is how a trained model is stored."""
 
-from collections.abc import Mapping
-from dataclasses import is_dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import fields, is_dataclass
 from typing import Any, TypeVar, get_type_hints
 
 import numpy as np
@@ -16,7 +16,7 @@ Part = TypeVar("Part")
 
 def flatten(part: Any, prefix: str = "") -> dict[str, NDArray[Any]]:
     state: dict[str, NDArray[Any]] = {}
-    for name in get_type_hints(type(part)):
+    for name in (field.name for field in fields(part)):
         value = getattr(part, name)
         state |= flatten(value, f"{prefix}{name}.") if is_dataclass(value) else {prefix + name: value}
     return state
@@ -32,9 +32,10 @@ def unflatten(kind: type[Part], state: Mapping[str, NDArray[Any]], prefix: str =
     return kind(**values)
 
 
-def columns_of(names: Names, known: Mapping[str, int]) -> Rows:
+def columns_of(names: Names, known: Sequence[str]) -> Rows:
     """Each name's column, or -1: the vocabulary may have changed since the model was trained."""
-    return np.array([known.get(name, -1) for name in names.tolist()], np.intp)
+    column = {name: number for number, name in enumerate(known)}
+    return np.array([column.get(name, -1) for name in names.tolist()], np.intp)
 
 
 def pick(table: Floats, columns: Rows) -> Floats:

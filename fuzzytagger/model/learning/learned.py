@@ -2,27 +2,23 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from fuzzytagger.model.day_one import NEEDED, DayOne
-from fuzzytagger.model.learning.arrays import Floats, Names, columns_of, pick
-from fuzzytagger.model.learning.blend import Blend
-from fuzzytagger.model.learning.context import Context, presence
-from fuzzytagger.model.learning.likeness import Prototypes
-from fuzzytagger.model.learning.relevance import OwnRelevance
-from fuzzytagger.model.learning.ridge import Ridge
-from fuzzytagger.model.learning.space import Space, View, blob_shares
-from fuzzytagger.model.learning.veto import Veto
+from fuzzytagger.model.learning.arrays import Flags, Floats, Names, Rows, columns_of, pick
+from fuzzytagger.model.learning.mistakes import Mistakes
+from fuzzytagger.model.learning.space import Look, Space
+from fuzzytagger.model.learning.terms import Term
 from fuzzytagger.model.odds import logit, sigmoid
-from fuzzytagger.vision.regions import Regions, unit
 
-DOUBT = 0.01
-SLIGHT = 0.05  # a veto below this is none, so that a rejection leaves unrelated photos exactly as they were
+if TYPE_CHECKING:
+    from fuzzytagger.model.day_one import DayOne
+    from fuzzytagger.vision.regions import Regions
+
+DOUBT = 0.1  # the chance from which a word is worth its place among a photo's best
 
 
 @dataclass(frozen=True)
@@ -31,120 +27,112 @@ class Learned:
 
     words: Names
     keys: Names  # (J,)
-    points: Floats  # (J, D + B)
+    positive: Flags  # (J, W)
+    negative: Flags  # (J, W)
+    blobs: Names  # day one's, at the time
+    known: Names  # and its words
     space: Space
-    wholes: Prototypes
-    regions: Prototypes
-    ridge: Ridge
-    relevance: OwnRelevance
-    adding: Context
-    blend: Blend
-    veto: Veto
-    vetoing: Context
+    weights: Floats  # (W, 1 + terms): for day one's log odds, and then for each term
+    offsets: Floats  # (W,)
+    coverage: Floats  # (W,): the share of its photos that the owner has given it
+    spreads: Flags  # (W,): its examples tell a photo that shows it
+    copied: Flags  # (W,): it goes to the near-duplicates of its examples
+    mistakes: Mistakes
 
 
-@dataclass(frozen=True)
-class Opinion:
-    """What the learned terms make of N photos."""
+class Evidence(NamedTuple):
+    """What speaks for and against the W learned words in N photos."""
 
-    view: View
-    likeness: Floats  # (N, J)
-    terms: Floats  # (terms, N, W)
-    degrees: Floats  # (N, W): day one's or the blend's, before any veto
-    rejections: Floats  # (N, W): the veto by likeness
-    rules: Floats  # (N, W): the veto by rules
-
-
-def first_degrees(day_one: DayOne, regions: Regions) -> Floats:
-    """Day one's confidences, shifted so that its threshold is at 0.5."""
-    return sigmoid(logit(day_one.confidences(regions)) - logit(NEEDED))
+    look: Look
+    first: Floats  # (N, day one's words): its confidences
+    terms: Floats  # (N, W, 1 + terms), each times its weight
+    like_example: Flags  # (N, W): most of its decided near-duplicates are examples
+    like_rejection: Flags
+    mistaken: Floats  # (N, W): the chance that it is one more of the mistakes
+    excepted: Floats  # (N, W): how far a rule says so
 
 
-class Tutored:
+class TrainedModel:
     """Day one together with what was learned. Words and blobs are matched by name, as vocabularies change."""
 
-    def __init__(self, day_one: DayOne, learned: Learned) -> None:
-        self.day_one, self.learned = day_one, learned
-        vocabulary = day_one.vocabulary
-        self.seen = {name: column for column, name in enumerate(day_one.words)}
-        self._blobs = columns_of(learned.space.blobs, {name: i for i, name in enumerate(day_one.blob_names)})
-        names = [word if word in self.seen else vocabulary.name(word) for word in learned.words.tolist()]
-        self._known = columns_of(np.array(names, str), self.seen)
-        private = self._known < 0
-        self.words: Sequence[str] = [*day_one.words, *learned.words[private].tolist()]
-        self.columns = np.where(private, len(self.seen) + private.cumsum() - 1, self._known)  # of `words`
-
-    def opinion(self, regions: Regions) -> Opinion:
-        learned, memberships = self.learned, self.day_one.blobs.memberships(regions.vectors)
-        degrees, count = first_degrees(self.day_one, regions), len(learned.words)
-        blobs = pick(blob_shares(memberships), self._blobs)
-        view = learned.space.view(unit(regions.vectors), blobs, degrees)
-        likeness = view.points @ learned.points.T
-        first, twins = pick(degrees, self._known), view.twins(likeness)
-        terms = np.stack(
-            [
-                logit(first) * (self._known >= 0),
-                learned.wholes.term(view.points[:, None]),
-                learned.regions.term(view.regions),
-                learned.ridge.term(likeness, twins),
-                learned.relevance.term(learned.space, view, likeness, twins),
-                learned.adding.term(degrees, count, self.seen),
-            ]
+    def __init__(self, day_one: DayOne, learned: Learned, terms: Sequence[Term]) -> None:
+        self.day_one, self.learned, self.terms = day_one, learned, terms
+        vocabulary, first = day_one.vocabulary, day_one.words
+        names = [word if word in vocabulary else vocabulary.name(word) for word in learned.words.tolist()]
+        self._blobs, self._known = (
+            columns_of(learned.blobs, day_one.blob_names),
+            columns_of(learned.known, first),
         )
-        joined = np.maximum(first, learned.blend.degrees(terms))
-        vetoes = learned.veto.term(likeness, joined), learned.vetoing.term(degrees, count, self.seen)
-        return Opinion(view, likeness, terms, joined, *vetoes)
+        self._first = columns_of(np.array(names, str), first)
+        private = self._first < 0
+        self.words: Sequence[str] = [*first, *learned.words[private].tolist()]
+        self.columns = np.where(private, len(first) + private.cumsum() - 1, self._first)  # of `words`
+        # A word's kinds would bring it back, so they go with it. Its parents stay.
+        lineages = [(word, *vocabulary.ancestors(word)) for word in self.words]
+        self.falling: dict[int, Rows] = {
+            word: np.flatnonzero([self.words[self.columns[word]] in lineage for lineage in lineages])
+            for word in np.flatnonzero(learned.negative.any(axis=0)).tolist()
+        }
+        self._decided = [side.astype(np.float32) for side in (learned.positive, learned.negative)]
 
-    def degrees(self, opinion: Opinion) -> Floats:
-        """(Day one or the learned blend) and not vetoed, with fuzzy logic's maximum and product."""
-        degrees = self._widen(opinion.view.degrees)
-        degrees[:, self.columns] = opinion.degrees
-        degrees[~opinion.view.regions.any(axis=(1, 2))] = 0  # a blank frame
-        return degrees * (1 - self.falls(opinion))
+    def evidence(self, photos: Regions) -> Evidence:
+        learned, (blobs, first) = self.learned, self.day_one.look(photos)
+        look = learned.space.look(photos.vectors[:, 0], pick(blobs, self._blobs), pick(first, self._known))
+        terms = np.stack(
+            [first_term(first, self._first), *(term.values(look) for term in self.terms)], axis=2
+        )
+        some = np.flatnonzero(look.duplicates.any(axis=0))
+        yes, no = (look.duplicates[:, some].astype(np.float32) @ side[some] for side in self._decided)
+        mistakes = learned.mistakes.by_likeness(look), learned.mistakes.by_rule(look.confidences)
+        return Evidence(
+            look,
+            first,
+            terms * learned.weights,
+            (yes > no) & learned.copied,
+            (no > 0) & (no >= yes),
+            *mistakes,
+        )
 
-    def vetoes(self, opinion: Opinion) -> Iterator[tuple[int, int, Floats]]:
-        """Each rejected word with a column of `words` that it bears on, and the share (N,) that it takes."""
-        falls = np.maximum(opinion.rejections, opinion.rules)
-        for word in self.learned.veto.words[falls[:, self.learned.veto.words].max(axis=0) > SLIGHT].tolist():
-            fall = falls[:, word] * (falls[:, word] > SLIGHT)
-            yield word, self.columns[word], fall
-            if self._known[word] >= 0:
-                name = self.words[self.columns[word]]
-                for kind in self._kinds.get(name, ()):  # they would bring it back
-                    yield word, kind, fall
-                brought = presence(opinion.view.degrees[:, self._known[word]])
-                for parent in self.day_one.vocabulary.ancestors(name):  # their degrees include its own
-                    yield word, self.seen[parent], fall * brought
+    def taught(self, evidence: Evidence) -> Floats:
+        """(N, W): the chance of each word by the owner's examples."""
+        chances = sigmoid(evidence.terms.sum(axis=2) + self.learned.offsets) * self.learned.spreads
+        return np.maximum(chances, evidence.like_example * np.float32(0.99))
 
-    def falls(self, opinion: Opinion) -> Floats:
-        """The share of each degree that vetoes take, (N, words)."""
-        falls = np.zeros((len(self.words), len(opinion.likeness)), np.float32)
-        for _, column, fall in self.vetoes(opinion):
-            np.maximum(falls[column], fall, out=falls[column])
-        return falls.T
+    def degrees(self, evidence: Evidence) -> Floats:
+        """(Day one or the examples) and no mistake. Only examples add words, only rejections take them."""
+        degrees = self._widened(evidence.first)
+        degrees[:, self.columns] = np.maximum(degrees[:, self.columns], self.taught(evidence))
+        falls = self.falls(evidence)
+        for word, columns in self.falling.items():
+            degrees[:, columns] *= 1 - falls[:, word, None]
+        degrees[~evidence.look.points.any(axis=1)] = 0  # a blank frame
+        return degrees
 
-    @cached_property
-    def _kinds(self) -> dict[str, list[int]]:
-        kinds = defaultdict(list)
-        for name, column in self.seen.items():
-            for above in self.day_one.vocabulary.ancestors(name):
-                kinds[above].append(column)
-        return kinds
+    def falls(self, evidence: Evidence) -> Floats:
+        """(N, W): the share of each degree that goes. A photo that is likelier right keeps all of it."""
+        wrong = np.maximum(evidence.mistaken, evidence.excepted) * ~evidence.like_example
+        return np.asarray(np.maximum(wrong * (wrong > 0.5), evidence.like_rejection))
 
-    def scores(self, opinion: Opinion) -> Floats:
+    def scores(self, evidence: Evidence) -> Floats:
         """For ranking a photo's words, before any threshold: how much a word would tell of the photo.
 
-        That is its chance, less a little, and the rarer the word the more. By chance alone, common words
-        would fill every list. A word that has no examples ranks by day one's degree.
+        That is the chance that the owner would give it, less a little, and the rarer the word the more. By
+        chance alone, common words would fill every list. A word that has no examples ranks by day one.
         """
-        blend, kept = self.learned.blend, 1 - self.falls(opinion)
-        scores = self._widen(opinion.view.degrees) * kept - 0.5
-        chances = sigmoid(blend.evidence(opinion.terms)) * kept[:, self.columns]
-        blended = blend.weights.any(axis=0)
-        scores[:, self.columns[blended]] = ((chances - DOUBT) / np.sqrt(blend.shares))[:, blended]
+        learned, scores = self.learned, self._widened(evidence.first) - 1
+        chances = sigmoid(evidence.terms.sum(axis=2) + learned.offsets) * (1 - self.falls(evidence))
+        shares, has_examples = (
+            (learned.positive.sum(axis=0) + 1) / len(learned.keys),
+            learned.positive.any(axis=0),
+        )
+        ranked = (chances * learned.coverage - DOUBT) / np.sqrt(shares)
+        scores[:, self.columns[has_examples]] = ranked[:, has_examples]
         return scores
 
-    def _widen(self, table: Floats) -> Floats:
-        wide = np.zeros((len(table), len(self.words)), np.float32)
-        wide[:, : table.shape[1]] = table
-        return wide
+    def _widened(self, first: Floats) -> Floats:
+        return np.pad(first, [(0, 0), (0, len(self.words) - first.shape[1])])
+
+
+def first_term(confidences: Floats, columns: Rows) -> Floats:
+    """(N, W): day one's log odds, counted from those of an unrelated photo. A private word has none."""
+    return np.asarray((logit(pick(confidences, columns)) - logit(0.001)) * (columns >= 0), np.float32)

@@ -3,92 +3,69 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
-from fuzzytagger.model.learning.arrays import Flags, Floats, Names
+from fuzzytagger.model.learning.arrays import Flags, Floats
 from fuzzytagger.vision.regions import unit
 
+NEAR_DUPLICATE = 0.95  # the cosine of two shots of a burst; other photos of one subject seldom reach it
 UNRELATED = 0.5  # the cosine of two photos that have nothing in common
 AXES = 128
-# A direction that varies this many times more than the average one loses half its variance.
-WHOLE_DAMPING = 10
-REGION_DAMPING = 2
-TRUSTED = 800  # vectors; fewer say too little of how a library varies, and it is damped less
-TWIN = 0.9  # of a photo's likeness to itself; another shot of its burst has more
-APPEARANCE = 0.75  # the weights in a likeness of the whole photo's vector
-MEANING = 0.5  # and of day one's blobs, whose centred roots are about half as long
+DAMPING = 10  # a direction that varies this many times more than the average one loses half its variance
+TRUSTED = 800  # photos; fewer say too little of how a library varies, and it is damped less
+FEW = 5  # photos whose mean is taken away only by half, since it may be all that they have in common
+NEIGHBOURS, PULL = 8, 1.5
+
+
+class Look(NamedTuple):
+    """N photos, as the learned terms see them beside the J training photos."""
+
+    likeness: Floats  # (N, J): from about 0 if they are unrelated, to 1
+    duplicates: Flags  # (N, J): these very photos, or nearly
+    points: Floats  # (N, D): each drawn towards its neighbours, which evens out the chance of one shot
+    blobs: Floats  # (N, B): its share in each of day one's blobs
+    confidences: Floats  # (N, day one's words)
 
 
 @dataclass(frozen=True)
-class View:
-    """N photos, as the learned terms see them."""
+class Space:
+    """It centres vectors, and damps the directions in which the library varies most."""
 
-    regions: Floats  # (N, R, D), whitened
-    blobs: Floats  # (N, B): its share in each of the space's day-one blobs
-    points: Floats  # (N, D + B): the product of two is their likeness, from 0 if unrelated to about 1
-    degrees: Floats  # (N, day one's words)
-
-    def twins(self, likeness: Floats) -> Flags:
-        """Which training photos are these very photos, or nearly, given their likeness (N, J)."""
-        return np.asarray(likeness > TWIN * (self.points**2).sum(axis=1, keepdims=True))
-
-
-@dataclass(frozen=True)
-class Whitening:
-    """Centres vectors, and damps the directions in which a library varies most."""
-
+    photos: NDArray[np.int8]  # (J, D): the training photos' whole vectors
     centre: Floats  # (D,)
     axes: Floats  # (D, A)
     damping: Floats  # (A,): the share of each axis that is taken away
 
     @classmethod
-    def fit(cls, vectors: Floats, damping: float, length: float) -> Whitening:
-        """From unit vectors (N, D). The centre is their mean, but no longer than `length`.
+    def fit(cls, photos: NDArray[np.int8]) -> Space:
+        """In a library of one subject the mean is that subject, so only what all photos share goes."""
+        vectors = unit(photos)
+        mean = vectors.mean(axis=0)
+        variances, axes = np.linalg.eigh((vectors - mean).T @ (vectors - mean) / len(vectors))
+        floor = DAMPING * (1 + TRUSTED / len(vectors)) * (1 - UNRELATED) / len(mean)
+        length = min(UNRELATED**0.5, float(np.linalg.norm(mean))) * len(vectors) / (len(vectors) + FEW)
+        damping = 1 - np.sqrt(floor / (floor + variances[-AXES:]))
+        return cls(photos, unit(mean) * np.float32(length), axes[:, -AXES:].copy(), damping)
 
-        In a library of one subject the mean is that subject, and taking all of it away would leave noise.
-        """
-        mean, some = vectors.mean(axis=0), vectors[:: len(vectors) // 4000 + 1]
-        _, spreads, axes = np.linalg.svd(some - mean, full_matrices=False)
-        floor = damping * (1 + TRUSTED / len(vectors)) * (1 - UNRELATED) / len(mean)
-        taken = 1 - np.sqrt(floor / (floor + spreads[:AXES] ** 2 / len(some)))
-        centre = unit(mean) * np.float32(min(length, float(np.linalg.norm(mean))))
-        return cls(centre, np.ascontiguousarray(axes[:AXES].T), taken)
+    def look(self, wholes: NDArray[np.int8], blobs: Floats, confidences: Floats) -> Look:
+        own, (known, known_points) = unit(wholes), self._known
+        points = self._whitened(own)
+        likeness, duplicates = points @ known_points.T, own @ known.T > NEAR_DUPLICATE
+        others = np.where(duplicates, 0, likeness)
+        nearest = np.argpartition(others, -min(NEIGHBOURS, len(known)), axis=1)[:, -NEIGHBOURS:]
+        pulls = np.maximum(np.take_along_axis(others, nearest, axis=1), 0) ** 3
+        pulls *= PULL / (1 + pulls.sum(axis=1, keepdims=True))
+        drawn = unit(points + (pulls[:, None] @ known_points[nearest])[:, 0])
+        return Look(likeness, duplicates, drawn, blobs, confidences)
 
-    def apply(self, vectors: Floats) -> Floats:
-        """Unit vectors (..., D) to others. A row of zeros stays as it is."""
-        flat = vectors.reshape(-1, vectors.shape[-1])
-        flat = flat - self.centre * flat.any(axis=1, keepdims=True)
-        flat -= (flat @ self.axes * self.damping) @ self.axes.T
-        return unit(flat).reshape(vectors.shape)
+    def _whitened(self, vectors: Floats) -> Floats:
+        centred = vectors - self.centre * vectors.any(axis=1, keepdims=True)
+        return unit(centred - (centred @ self.axes * self.damping) @ self.axes.T)
 
-
-@dataclass(frozen=True)
-class Space:
-    wholes: Whitening
-    regions: Whitening
-    blobs: Names  # (B,): the day-one blobs that matter in this library
-    usual: Floats  # (B,): the mean root of their shares
-
-    @classmethod
-    def fit(cls, vectors: Floats, blobs: Names, shares: Floats) -> Space:
-        """From the regions' unit vectors (N, R, D) and the photos' shares in the named blobs (N, B)."""
-        return cls(
-            Whitening.fit(vectors[:, 0], WHOLE_DAMPING, UNRELATED**0.5),
-            Whitening.fit(vectors[vectors.any(axis=-1)], REGION_DAMPING, 0.8),
-            blobs,
-            np.sqrt(shares).sum(axis=0) / np.float32(len(vectors) + 20),
-        )
-
-    def view(self, vectors: Floats, shares: Floats, degrees: Floats) -> View:
-        # The product of two photos' root shares is the Bhattacharyya coefficient of their blobs.
-        appearance, meaning = self.wholes.apply(vectors[:, 0]), np.sqrt(shares) - self.usual
-        points = np.hstack([appearance * APPEARANCE**0.5, meaning * MEANING**0.5])
-        return View(self.regions.apply(vectors), shares, points, degrees)
-
-
-def blob_shares(memberships: Floats) -> Floats:
-    """Memberships (N, R, B) as shares (N, B) of the photo. A blob's best region counts, however small."""
-    shares: Floats = memberships[:, 0] + memberships.max(axis=1)
-    shares /= np.maximum(shares.sum(axis=1, keepdims=True), 1e-9)
-    return shares
+    @cached_property
+    def _known(self) -> tuple[Floats, Floats]:
+        return unit(self.photos), self._whitened(unit(self.photos))

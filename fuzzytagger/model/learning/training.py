@@ -1,112 +1,113 @@
-"""One training: fit every term, blend them on held-out examples, and judge each word."""
+"""One training: fit the terms, weigh them for each word, judge the word, and learn its mistakes."""
 
 from __future__ import annotations
 
-from collections.abc import Collection, Mapping
-from typing import TYPE_CHECKING
+from collections import Counter
+from collections.abc import Collection
 
 import numpy as np
 
-from fuzzytagger.model.learning import context
+from fuzzytagger.model.day_one import NEEDED, DayOne
+from fuzzytagger.model.interface import Examples
 from fuzzytagger.model.learning.arrays import Floats, columns_of, pick
-from fuzzytagger.model.learning.blend import TERMS
-from fuzzytagger.model.learning.judging import judge, may_be_thorough, spare_vetoes
-from fuzzytagger.model.learning.learned import Learned, first_degrees
-from fuzzytagger.model.learning.likeness import Prototypes
-from fuzzytagger.model.learning.relevance import OwnRelevance
-from fuzzytagger.model.learning.ridge import Ridge
-from fuzzytagger.model.learning.sample import Sample, screen
-from fuzzytagger.model.learning.space import Space, View, blob_shares
-from fuzzytagger.model.learning.veto import Veto
-from fuzzytagger.model.odds import logit
+from fuzzytagger.model.learning.fitting import Fit, Prior, fit
+from fuzzytagger.model.learning.learned import Learned, TrainedModel, first_term
+from fuzzytagger.model.learning.mistakes import Mistakes, is_mostly_wrong, learn_mistake
+from fuzzytagger.model.learning.sample import MAX_WORDS, Sample
+from fuzzytagger.model.learning.space import Space
+from fuzzytagger.model.learning.terms import TERMS
+from fuzzytagger.model.odds import sigmoid
 from fuzzytagger.model.verdict import Verdict
-from fuzzytagger.vision.regions import unit
 
-if TYPE_CHECKING:
-    from fuzzytagger.model.day_one import DayOne
-    from fuzzytagger.model.interface import Examples
-
-BLOBS = 384  # of day one's; a library touches few of them
-BATCH = 256
+DAY_ONE_WEIGHTS = 0.2, 0.4  # for a word with a few examples, and for a complete one
+OFFSETS = -0.5, -1.5
+PRACTICE = 2.0  # log odds that are added from five examples to fourteen, as their mean grows surer
+REJECTION = 0.2  # what one counts for beside an example, since the owner corrects the hardest cases
+STRANGERS = 20, 0.3  # so many, and this share of the library
+MIN_LIFT = 0.65
+OF_A_PERSON = np.array(["portrait", "selfie", "child"])
 
 
 def train(
-    examples: Examples, day_one: DayOne, terms: Collection[str] = TERMS
-) -> tuple[Learned | None, dict[str, Verdict]]:
+    examples: Examples, day_one: DayOne, using: Collection[str]
+) -> tuple[TrainedModel | None, dict[str, Verdict]]:
     """What was learned, if there is anything to learn from, and the verdict on each of the owner's words."""
-    seen = {name: column for column, name in enumerate(day_one.words)}
-    words, taught, left = screen(examples, seen)
-    if not words:
-        return None, left
-    sample = Sample.of(examples, words, seen, taught)
-    if not len(sample):
-        return None, left | dict.fromkeys(words, Verdict.TOO_FEW)
-    space, view, focus = _look(sample, day_one)
-    first = pick(view.degrees, columns_of(sample.words, seen))
-    likeness = view.points @ view.points.T
+    words, verdicts = _screen(examples, day_one)
+    if not words or not examples.regions.vectors.any():
+        return None, verdicts | dict.fromkeys(words, Verdict.TOO_FEW)
+    sample = Sample.of(examples, words)
+    photos, columns = examples.regions[sample.rows], columns_of(np.array(words), day_one.words)
+    space = Space.fit(photos.vectors[:, 0].copy())
+    look = space.look(space.photos, *day_one.look(photos))
+    terms, held_out = zip(*(kind.fit(sample, look) for kind in TERMS.values()), strict=True)
+    values = np.stack([first_term(look.confidences, columns), *held_out], axis=2)
+    usual = np.array([DAY_ONE_WEIGHTS, *(kind.usual_weights for kind in TERMS.values())], np.float32)
+    usual *= np.array([name in using for name in ("day one", *TERMS)])[:, None]
+    of_person = pick(look.confidences, columns_of(OF_A_PERSON, day_one.words)).max(axis=1) > 0.45
 
-    wholes, of_wholes = Prototypes.of_photos(sample, view.points)
-    regions, of_regions = Prototypes.of_regions(sample, view.regions, focus)
-    ridge, of_ridge = Ridge.fit(sample, likeness) if may_be_thorough(sample).any() else Ridge.unused(sample)
-    relevance, of_relevance = OwnRelevance.fit(sample, space, view, likeness)
-    adding, of_rules = context.adding(sample, seen, view.degrees)
-    held_out = np.stack(
-        [logit(first) * sample.known, of_wholes, of_regions, of_ridge, of_relevance, of_rules]
-    )
-    held_out[[name not in terms for name in TERMS]] = 0
-    blend, verdicts = judge(sample, held_out, view.points, first >= 0.5)
-    blend.weights[[name not in terms for name in TERMS]] = 0
+    fits, spreads, mistakes = [], [], []
+    for number, word in enumerate(words):
+        positive, negative = sample.positive[:, number], sample.negative[:, number]
+        fits.append(fitted := _weigh(sample, number, values[:, number], usual))
+        count = round(sample.shares(positive).sum())
+        if columns[number] < 0 and of_person[positive].sum() > positive.sum() / 2:
+            verdict = Verdict.PERSON
+        elif count < 2:
+            verdict = Verdict.LOOK_ALIKES if positive.sum() > 1 else Verdict.TOO_FEW
+        else:
+            # Among more photos, a few that were drawn at random can be more alike by chance.
+            is_told = fitted.lift >= MIN_LIFT * max(1, np.log(sample.stands_for.sum()) / (count + 1))
+            verdict = Verdict.LEARNED if is_told else Verdict.UNPREDICTABLE
+        spreads.append(verdict is Verdict.LEARNED)
+        chances = sigmoid(values[:, number] @ fitted.weights + fitted.offset) * spreads[-1]
+        given = positive | (np.maximum(chances, pick(look.confidences, columns[number])) >= NEEDED)
+        mistakes.append(mistake := learn_mistake(sample, look, number, given, using))
+        if is_mostly_wrong(sample, number, given):
+            verdict = Verdict.MOSTLY_WRONG
+        elif negative.any() and columns[number] >= 0 and not verdict.used:
+            reaches = mistake.direction.any() or mistake.rule[0] >= 0
+            verdict = Verdict.WITHHELD if reaches else Verdict.WITHHELD_FROM_LOOK_ALIKES
+        verdicts[word] = verdict
 
-    degrees, rejected = np.maximum(first, blend.degrees(held_out)), sample.negative.any(axis=0)
-    apart = sample.without_own_burst(likeness, 0)
-    falls = Veto.fit(sample, np.flatnonzero(rejected), apart, degrees).term(apart, degrees)
-    rejected &= ~spare_vetoes(sample, degrees, falls)
-    veto = Veto.fit(sample, np.flatnonzero(rejected), apart, degrees)
-    vetoing = context.vetoing(sample, seen, view.degrees, degrees >= 0.5, rejected)
+    weights, offsets, coverage, _ = (np.array(each, np.float32) for each in zip(*fits, strict=True))
+    directions, mistake_offsets, rules = map(np.array, zip(*mistakes, strict=True))
     learned = Learned(
-        sample.words,
-        sample.keys,
-        view.points,
+        np.array(words),
+        np.array([examples.keys[row] if examples.keys else "" for row in sample.rows]),
+        sample.positive,
+        sample.negative,
+        np.array(day_one.blob_names),
+        np.array(day_one.words),
         space,
-        wholes,
-        regions,
-        ridge,
-        relevance,
-        adding,
-        blend,
-        veto,
-        vetoing,
+        weights,
+        offsets,
+        coverage,
+        np.array(spreads),
+        np.array([verdicts[word].used for word in words]),
+        Mistakes(directions, mistake_offsets.astype(np.float32), rules),
     )
-    withheld: Mapping[str, Verdict] = {
-        word: Verdict.WITHHELD
-        for word, verdict, vetoed in zip(words, verdicts, rejected & sample.known, strict=True)
-        if vetoed and not verdict.used
-    }
-    return learned, {**left, **dict(zip(words, verdicts, strict=True)), **withheld}
+    return TrainedModel(day_one, learned, terms), verdicts
 
 
-def _look(sample: Sample, day_one: DayOne) -> tuple[Space, View, Floats]:
-    """Day one's view of the sample, and the regions in which it sees each example's word (examples, R)."""
-    blob_of = columns_of(sample.words, {name: column for column, name in enumerate(day_one.blob_names)})
-    counts = np.empty((len(sample), len(day_one.blob_names)), np.float32)
-    degrees = np.empty((len(sample), len(day_one.words)), np.float32)
-    focused = []
-    for start in range(0, len(sample), BATCH):
-        rows = slice(start, start + BATCH)
-        memberships = day_one.blobs.memberships(sample.regions.vectors[rows])
-        counts[rows] = blob_shares(memberships)
-        degrees[rows] = first_degrees(day_one, sample.regions[rows])
-        photos, words = np.nonzero(sample.positive[rows])
-        focused.append(memberships[photos, :, blob_of[words]] * (blob_of[words, None] >= 0))
-    focus = np.concatenate(focused)[np.argsort(np.nonzero(sample.positive)[1], kind="stable")]
-    focus[:, 0] += 1e-12  # a private word is in the whole photo
-    focus /= focus.sum(axis=1, keepdims=True)
+def _screen(examples: Examples, day_one: DayOne) -> tuple[list[str], dict[str, Verdict]]:
+    """The words worth a look at the pixels, and why the others are left alone."""
+    counts = Counter(word for words in examples.positive for word in words)
+    corrected = {word for words in (*examples.taught, *examples.negative) for word in words}
+    ranked = sorted({*counts, *corrected}, key=lambda word: (word not in corrected, -counts[word], word))
+    candidates = [word for word in ranked if counts[word] > 1 or word in day_one.vocabulary]
+    left = dict.fromkeys(ranked, Verdict.TOO_FEW) | dict.fromkeys(candidates, Verdict.TOO_MANY)
+    return sorted(candidates[:MAX_WORDS]), left
 
-    # The blobs that are usual in the library, and above all those of each word's examples.
-    decided = np.hstack([sample.positive, sample.negative]).astype(np.float32)
-    of_words = decided.T @ counts / (decided.sum(axis=0)[:, None] + 3)
-    matter = of_words.max(axis=0) + 10 * counts.mean(axis=0)
-    blobs = np.sort(np.argsort(-matter, kind="stable")[:BLOBS])
-    vectors, counts = unit(sample.regions.vectors), np.ascontiguousarray(counts[:, blobs])
-    space = Space.fit(vectors, np.array(day_one.blob_names, str)[blobs], counts)
-    return space, space.view(vectors, counts, degrees), focus
+
+def _weigh(sample: Sample, word: int, terms: Floats, usual: Floats) -> Fit:
+    """From a word's held-out terms (N, terms), and their usual weights (terms, 2)."""
+    examples, rejections = (sample.shares(side[:, word]) for side in (sample.positive, sample.negative))
+    if not examples.any():
+        return Fit(0 * usual[:, 0], 0, 0, 0)
+    completeness = float(sample.completeness[word])
+    mixture = np.array([1 - completeness, completeness])
+    offset = mixture @ OFFSETS + PRACTICE * mixture[0] * np.clip(np.log(examples.sum() / 5), 0, 1)
+    strangers = STRANGERS[0] + STRANGERS[1] * sample.stands_for.sum()
+    prior = Prior(usual @ mixture, offset, strangers, completeness)
+    others = sample.stands_for * sample.shares(~sample.positive[:, word])
+    return fit(terms, examples, others, prior, REJECTION * rejections)

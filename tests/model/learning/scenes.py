@@ -6,7 +6,7 @@ from functools import cache
 import numpy as np
 
 from fuzzytagger.model.interface import Examples
-from fuzzytagger.model.learning.default import DefaultModel
+from fuzzytagger.model.learning.default import PARTS, DefaultModel
 from fuzzytagger.model.vocabulary.vectors import text_vectors
 from fuzzytagger.model.vocabulary.vocabulary import Vocabulary
 from fuzzytagger.vision.regions import Regions, unit
@@ -75,8 +75,8 @@ class Album:
             self.regions(), words("found", "taught"), words("rejected"), words("taught"), days, folders, keys
         )
 
-    def model(self):
-        model = untrained()
+    def model(self, using=PARTS):
+        model = DefaultModel(VOCABULARY, Siglip(), using)
         model.fit(self.examples())
         return model
 

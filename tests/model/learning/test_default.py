@@ -1,12 +1,16 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
 from fuzzytagger import TaggerError
-from fuzzytagger.model.learning import ridge, sample
-from fuzzytagger.model.learning.likeness import Prototypes
+from fuzzytagger.model.learning import sample
 from fuzzytagger.model.learning.sample import Sample
+from fuzzytagger.model.learning.space import Space
+from fuzzytagger.model.learning.terms import TERMS
+from fuzzytagger.model.odds import logit
 from fuzzytagger.model.vocabulary.vocabulary import Vocabulary
-from fuzzytagger.vision.regions import Regions, unit
+from fuzzytagger.vision.regions import Regions
 from tests.model.learning.scenes import Album, share, untrained
 
 
@@ -59,36 +63,45 @@ def test_a_library_of_one_shot_and_blank_frames_trains(shots):
     assert not model.degrees(blank).any()
 
 
-def test_held_out_terms_are_those_of_a_training_without_the_burst(album):
-    whole = Sample.of(album.examples(), ["Rex"], (), ())
-    points, (burst,) = unit(whole.regions.vectors[:, 0]), whole.shared
-    rest = np.setdiff1d(np.arange(len(whole)), burst)
-    without = Album()
-    for row in rest:
-        without.keep(whole.regions[row : row + 1], **album.labels[row])
-    part = Sample.of(without.examples(), ["Rex"], (), ())
-
-    expected = Prototypes.of_photos(part, points[rest])[0].term(points[burst, None])
-    assert np.allclose(Prototypes.of_photos(whole, points)[1][burst], expected, atol=1e-5)
-    likeness = points[burst] @ points[rest].T
-    expected = ridge.Ridge.fit(part, points[rest] @ points[rest].T)[0].term(likeness, likeness > 1)
-    assert np.allclose(ridge.Ridge.fit(whole, points @ points.T)[1][burst], expected, atol=0.01)
+@pytest.mark.parametrize("name", TERMS)
+def test_a_held_out_term_is_that_of_a_training_that_did_not_know_of_the_burst(album, name):
+    examples, burst = album.examples(), np.arange(44, 47)
+    examples = replace(examples, positive=[words | {"any"} for words in examples.positive])
+    space = Space.fit(examples.regions.vectors[:, 0])
+    look = space.look(space.photos, *untrained().day_one.look(examples.regions))
+    whole = Sample.of(examples, ["Rex"])
+    outside = ~np.isin(np.arange(len(whole.rows)), burst)
+    without = replace(whole, positive=whole.positive & outside[:, None], labelled=outside)
+    expected = TERMS[name].fit(without, look)[0].values(look)[burst]
+    term, held_out = TERMS[name].fit(whole, look)
+    assert np.allclose(held_out[burst], expected, atol=0.02)
+    assert expected.min() > 0.05
+    assert term.values(look).shape == held_out.shape
 
 
 def test_a_library_too_large_to_train_on_keeps_every_example_of_its_rare_words(monkeypatch):
-    monkeypatch.setattr(sample, "MOST_LABELLED", 20)
+    monkeypatch.setattr(sample, "MAX_LABELLED", 20)
     album = Album()
     album.add(50, "car", found="car")
     album.add(5, "dog:rex", taught="Rex")
-    assert Sample.of(album.examples(), ["Rex", "car"], (), ()).positive.sum(axis=0).tolist() == [5, 15]
+    assert Sample.of(album.examples(), ["Rex", "car"]).positive.sum(axis=0).tolist() == [5, 15]
 
 
-def test_reasons_name_the_examples_and_say_what_was_missing(album):
-    model = album.model()
-    given, missed = (model.explain(album.make(1, dog)[0], "Rex") for dog in ("dog:rex", "dog:fido"))
-    assert given[0].kind == "examples"
-    assert given[0].weight > 0
-    assert {*given[0].photos} <= {f"photo {number}" for number in range(40, 47)}
-    (text,) = (reason.text for reason in missed if reason.text.endswith("is needed"))
-    has, needs = (float(number.strip(",")) for number in text.split() if number[0].isdigit())
-    assert has < needs
+def test_reasons_name_the_examples_and_only_the_terms_that_decided(album):
+    model, rex = album.model(), album.make(20, "dog:rex")
+    evidence, word = model.trained.evidence(rex), model.trained.learned.words.tolist().index("Rex")
+    leads = evidence.terms[:, word].sum(axis=1) + model.trained.learned.offsets[word] - logit(model.needed)
+    assert (leads > 0).sum() > 10
+    for row in np.flatnonzero(leads > 0):
+        first, *others = model.explain(rex[row], "Rex")
+        assert first.weight > 0
+        assert {f"photo {number}" for number in range(40, 47)} >= {*first.photos} != set()
+        assert len(others) == (np.sort(evidence.terms[row, word])[:-1] > leads[row]).sum()
+    (missed,) = model.explain(album.make(1, "dog:fido")[0], "Rex")
+    assert (missed.weight < 0, "not enough like" in missed.text) == (True, True)
+
+
+def test_examples_get_no_credit_for_a_word_that_day_one_gives_anyway():
+    album = Album(30)
+    album.add(5, "dog", taught="dog")
+    assert [reason.kind for reason in album.model().explain(album.make(1, "dog")[0], "dog")] == ["blob"]

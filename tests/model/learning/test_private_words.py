@@ -68,43 +68,19 @@ def test_a_word_taught_on_one_burst_reaches_only_its_other_shots():
     assert share(model, "Rex", album.make(20, "dog:rex")) == 0
 
 
-@pytest.mark.parametrize(
-    ("word", "days", "folders", "verdict"),
-    [
-        ("Smith wedding", 1, 1, Verdict.ONE_OCCASION),
-        ("Smith wedding", 2, 2, Verdict.ONE_OCCASION),
-        ("Rex", 4, 1, Verdict.LEARNED),
-        ("Rex", 1, 4, Verdict.LEARNED),
-        ("Paris 2019", 4, 4, Verdict.DATE),
-    ],
-)
-def test_a_word_that_came_with_the_files_must_hold_across_days_or_folders(word, days, folders, verdict):
+def test_a_name_on_portraits_is_not_learned():
     album = Album(60)
-    for labels in album.labels:
-        labels["day"] = "2023-06-01"
-    for number in range(8):
-        album.add(
-            1, "dog:rex", found=word, day=f"2023-06-0{number % days + 1}", folder=f"/{number % folders}"
-        )
+    album.add(5, "portrait:sam", taught="Sam")
     model = album.model()
-    assert model.verdicts[word] is verdict
-    assert (share(model, word, album.make(20, "dog:rex")) > 0.5) == verdict.used
+    assert model.verdicts["Sam"] is Verdict.PERSON
+    assert share(model, "Sam", album.regions()) == 0
 
 
-def test_the_folders_of_one_day_are_one_occasion_in_a_library_with_dates():
-    album = Album(60)
-    for number, labels in enumerate(album.labels):
-        labels["day"] = f"2022-01-{number % 28 + 1:02}"
-    for folder in "church", "dinner", "dance", "portraits":
-        album.add(3, "wedding:smith", found="Smith wedding", day="2023-06-14", folder=folder)
-    assert album.model().verdicts["Smith wedding"] is Verdict.ONE_OCCASION
-
-
-def test_a_found_word_that_only_predicts_within_each_day_does_not_spread():
-    album = Album(60)
-    for day, subject in enumerate(["dog:rex", "horse:star", "cat:tom"]):
-        album.add(8, subject, found="Holiday with Ann", day=f"2023-06-0{day + 1}")
-    assert album.model().verdicts["Holiday with Ann"] is Verdict.ONE_OCCASION
+def test_a_word_reaches_as_far_in_a_library_with_many_photos_of_its_subject():
+    album = Album(600)
+    album.add(5, "dog:rex", taught="Rex")
+    rex = album.add(200, "dog:rex")
+    assert share(album.model(), "Rex", rex) > 0.6
 
 
 def test_rejections_part_two_pets_that_look_alike():
