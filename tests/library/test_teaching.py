@@ -173,6 +173,12 @@ def test_a_found_word_is_offered_unless_it_names_an_occasion(library, album, wor
     assert library.retrain().advice.to_learn == [word] * is_offered
 
 
+def test_a_word_reaches_far_in_a_library_with_many_photos_of_its_subject(library, album):
+    tigers = album("corel5k", tiger=40, street=25, tulip=25, plane=25)["tiger"]
+    library.teach("Rajah", tigers[::8])
+    assert len(tigers) / 2 < len(having(library, "Rajah")) == len(having(library, "Rajah") & set(tigers))
+
+
 def test_one_rejection_leaves_the_other_deer_their_word(library, album):
     album("corel5k", deer=30)
     best, *others = library.search("deer")

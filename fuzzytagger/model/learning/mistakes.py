@@ -101,7 +101,7 @@ def learn_mistake(sample: Sample, look: Look, word: int, given: Flags, using: Co
 
 def _exception(shown: Floats, rejections: Floats, confirmed: Flags) -> Rows:
     """The antecedent of the rule that tells most of the rejections, if it is sound."""
-    truth = rejections[:, None]
+    truth, shown = rejections[:, None], shown * (shown.mean(axis=0) < MOSTLY)  # what all show tells nothing
     rules = prune(mine(shown, truth, support=RULE_SUPPORT, confidence=0, limit=20), shown, truth)
     gains = rule_gain(rules, truth) * (rules.firing(shown[confirmed]).sum(axis=0) < 0.5)
     is_sound = len(rules) and gains.max() >= RULE_BITS

@@ -76,13 +76,6 @@ def test_a_name_on_portraits_is_not_learned():
     assert share(model, "Sam", album.regions()) == 0
 
 
-def test_a_word_reaches_as_far_in_a_library_with_many_photos_of_its_subject():
-    album = Album(600)
-    album.add(5, "dog:rex", taught="Rex")
-    rex = album.add(200, "dog:rex")
-    assert share(album.model(), "Rex", rex) > 0.6
-
-
 def test_rejections_part_two_pets_that_look_alike():
     album = Album(100)
     for dog in "dog:rex", "dog:fido":
