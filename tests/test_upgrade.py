@@ -121,10 +121,15 @@ def test_searches_and_learned_words_last_while_photos_are_away_or_wait_to_be_loo
         library.tag([tmp_path / "home", tmp_path / "drive"], each=outcomes.append)
         assert sum(outcome.decoded for outcome in outcomes) == 4
         check()
+        away = library.photo(tmp_path / "drive" / "rocket.jpg").words
         library.rescore()
         check()
         library.retrain()
         check()
+        assert library.photo(tmp_path / "drive" / "rocket.jpg").words == away
+        library.places.vocabulary.write_text("!rocket")
+        library.rescore()
+        assert not library.search("rocket")
         (tmp_path / "away").rename(tmp_path / "drive")
         outcomes.clear()
         library.tag([tmp_path / "home", tmp_path / "drive"], each=outcomes.append)

@@ -17,10 +17,8 @@ def advice_lines(advice: Advice) -> Iterator[tuple[str, str]]:
         losses = _listed(
             [f"“{each.word}” from {each.lost:,} of {each.of:,} photos" for each in advice.waiting]
         )
-        yield (
-            "Waiting",
-            f"your corrections would take {losses}; `tagger retrain` does that, and --dry-run shows it",
-        )
+        how = "`tagger retrain --dry-run` shows that, and `tagger retrain` does it"
+        yield "Waiting", f"the daemon's last retraining would have taken {losses}; {how}"
     if advice.to_learn:
         words = _listed([f"“{word}”" for word in advice.to_learn])
         yield "Offer", f"{words} could be learned from your photos; `tagger teach WORD` starts one"

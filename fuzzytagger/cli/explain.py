@@ -24,11 +24,6 @@ def explain(
 
     with Library() as library:
         explanation = library.explain(photo, word and word.strip())
-    if image:
-        from fuzzytagger.library.learn.drawing import draw
-
-        draw(explanation, image)
-        say(f"Drew the outlines in {image}.")
     if not explanation.words:
         say(f"{photo} has no keywords. Name a word to see why it was not given.")
     for each in explanation.words:
@@ -41,3 +36,8 @@ def explain(
                 print(visible(f"      {path}"))
         for line in each.figures if figures else ():
             print(visible(f"  = {line}"))
+    if image:
+        from fuzzytagger.library.learn.drawing import draw
+
+        draw(explanation, image)
+        say(f"Drew {image}.")

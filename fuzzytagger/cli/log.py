@@ -20,8 +20,8 @@ SENTENCES = {
     "unsure": "made “{word}” unsure on {photos}",
     "undo": "took our keywords out of {photos}",
     "retrain": "retrained, which changed {photos}",
-    "teach": "started to learn “{word}”, which changed {photos}",
-    "stop": "stopped learning “{word}”, which changed {photos}",
+    "teach": "taught “{word}” and retrained, which changed {photos}",
+    "stop": "stopped learning “{word}” and retrained, which changed {photos}",
     "rollback": "went back to the model before, which changed {photos}",
     "revert": "took back entry {reverts} on {photos}",
 }

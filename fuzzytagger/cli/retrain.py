@@ -39,6 +39,8 @@ def retrain(
     report(lesson)
     if rollback:
         done = "Went back to the model before"
+    elif lesson.changed and not lesson.photos:
+        done = "No keyword or correction of yours is left to learn from"
     elif lesson.photos:
         done = f"{'Would learn' if dry_run else 'Learned'} from {counted(lesson.photos, 'photo')}"
     else:

@@ -45,8 +45,8 @@ def teach(
     own = next((each for each in lesson.words if each.asked), None)
     if stop:
         done = f"Stopped learning “{word}”"
-    elif own and not own.learned:
-        done = f"“{word}” is not learned yet"
-    else:
+    elif own and own.learned and own.examples:
         done = f"Learned “{word}”"
+    else:
+        done = f"Retrained, but “{word}” goes to no more photos than before"
     finish(lesson.rescored.writes, f"{done}; the keywords of {counted(lesson.changed, 'photo')} changed")

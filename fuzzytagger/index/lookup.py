@@ -102,9 +102,9 @@ class Lookup:
         """The photos whose keywords another version of the model chose."""
         return self._ids(f"{FINDABLE} AND model != ?", model)
 
-    def keys_and_states(self, ids: Collection[int]) -> list[tuple[int, str, State]]:
+    def keys_of(self, ids: Collection[int]) -> list[tuple[int, str]]:
         """Each with its id."""
-        query = "SELECT id, key, state FROM photos WHERE id IN (SELECT value FROM json_each(?))"
+        query = "SELECT id, key FROM photos WHERE id IN (SELECT value FROM json_each(?))"
         return self._cache.sql.execute(query, (json.dumps(list(ids)),)).fetchall()
 
     def at_or_below(self, path: Path) -> list[int]:

@@ -7,6 +7,7 @@ from contextlib import suppress
 from functools import cached_property
 from typing import TYPE_CHECKING
 
+from fuzzytagger.errors import TaggerError
 from fuzzytagger.index.index import Index
 from fuzzytagger.model.vocabulary.vocabulary import Vocabulary
 from fuzzytagger.places import Places
@@ -30,6 +31,7 @@ class Models:
         self._places, self._settings, self._index = places, settings, index
         self._vocabulary: tuple[FileStates, Vocabulary] | None = None
         self._predictor: Predictor | None = None
+        self._setting = _states([places.settings]), settings.keywords
 
     @cached_property
     def plugins(self) -> Plugins:
@@ -61,8 +63,8 @@ class Models:
         from fuzzytagger.library.predictor import Predictor, version_of
 
         model, vocabulary, current = self.untrained(), self.vocabulary, self._predictor
-        store, keywords = self.store, self._settings.keywords
-        version = version_of(model, store, vocabulary, keywords, self.plugins.version)
+        store, keywords = self.store, self._keywords()
+        version = version_of(model, store, vocabulary, self.plugins.version, keywords)
         if not current or current.version != version:
             current = Predictor.load(model, store, vocabulary, self._index(), keywords, version)
             self._predictor = current
@@ -73,7 +75,16 @@ class Models:
 
     def sources(self) -> FileStates:
         """The state of the files that the model and the vocabulary come from, which is cheap to poll."""
-        return _states([*self._vocabulary_files(), *self._places.models.glob("*/*/*.json")])
+        return _states(
+            [self._places.settings, *self._vocabulary_files(), *self._places.models.glob("*/*/*.json")]
+        )
+
+    def _keywords(self) -> str:
+        """This one setting is read again when it changes, or a daemon would undo what `tagger tag` did."""
+        if (states := _states([self._places.settings])) != self._setting[0]:
+            with suppress(TaggerError):  # the owner is still editing it
+                self._setting = states, Settings.load(self._places.settings).keywords
+        return self._setting[1]
 
     def _vocabulary_files(self) -> list[Path]:
         return [self._places.vocabulary, *self._places.languages.glob("*.txt")]

@@ -21,13 +21,14 @@ from fuzzytagger.keywords.spelling import identity
 from fuzzytagger.keywords.word import Source, Status, Word
 from fuzzytagger.library.model_upgrade import taught_words, upgrader
 from fuzzytagger.model.choice import Threshold, choose
-from fuzzytagger.model.interface import CalibratedModel, KeywordModel
+from fuzzytagger.model.interface import CalibratedModel, JudgingModel, KeywordModel
 from fuzzytagger.model.store import ModelStore
 from fuzzytagger.model.vocabulary.vocabulary import Vocabulary
 from fuzzytagger.vision.interface import RevisedFeatures
 from fuzzytagger.vision.regions import Regions
 
 Degrees = NDArray[np.float32]  # (photos, words)
+DUE = "due"  # in place of a version, for a photo that is to be looked at again
 
 
 def read_regions(vectors: Vectors, keys: Sequence[str]) -> tuple[list[str], Regions]:
@@ -36,10 +37,12 @@ def read_regions(vectors: Vectors, keys: Sequence[str]) -> tuple[list[str], Regi
     return stored.keys, Regions(stored.vectors, stored.layouts, detail=stored.details)
 
 
-def version_of(model: KeywordModel, store: ModelStore, vocabulary: Vocabulary, *others: str) -> str:
-    """It changes with anything that may change a photo's predictions."""
+def version_of(
+    model: KeywordModel, store: ModelStore, vocabulary: Vocabulary, plugins: str, keywords: str
+) -> str:
+    """It changes with anything that may change a photo's predictions, and ends in the setting `keywords`."""
     parts = (model.name, model.features.version, store.version(model), vocabulary.version)
-    return xxhash.xxh32_hexdigest(repr((parts, others)).encode())
+    return f"{xxhash.xxh32_hexdigest(repr((parts, plugins)).encode())}.{keywords}"
 
 
 @dataclass(frozen=True)
@@ -89,15 +92,26 @@ class Predictor:
     def name(self, word: str) -> str:
         return name_of(word, self.vocabulary)
 
-    def predict(self, entries: Sequence[Entry], degrees: Degrees) -> list[Entry]:
-        """The entries with the words that the model's degrees and the plugins give them."""
+    def predict(
+        self, entries: Sequence[Entry], degrees: Degrees, outdated: Sequence[bool] = ()
+    ) -> list[Entry]:
+        """The entries with the words that the model's degrees and the plugins give them.
+
+        Those whose vectors are `outdated` change only as the owner has asked, and stay due for a new look.
+        """
         rejected = [self.rejected_names(entry) for entry in entries]
-        before = [self._given_before(entry.keywords) for entry in entries]
+        before = [self._given_before(entry) for entry in entries]
         chosen = choose(
             degrees * self._allowed, self._names, self.vocabulary, self.threshold, before, rejected
         )
         is_private = cache(lambda word: word in self._learned_words and not self.is_public(word))
-        return [self._with_words(*row, is_private) for row in zip(entries, chosen, rejected, strict=True)]
+        waiting = [row for row, is_outdated in enumerate(outdated) if is_outdated]
+        for row in waiting:
+            chosen[row] = self._as_it_was(entries[row], chosen[row], rejected[row])
+        found = [self._with_words(*row, is_private) for row in zip(entries, chosen, rejected, strict=True)]
+        for row in waiting:
+            found[row] = found[row]._replace(model=DUE)
+        return found
 
     def is_label(self, word: str) -> bool:
         """Whether the model knows a word only from the owner's photos, and has not been asked to give it."""
@@ -113,7 +127,31 @@ class Predictor:
             names |= {known[each] for each in digests & known.keys()}
         return names - {word.meaning(self.vocabulary) for word in entry.keywords.owner}
 
-    def _given_before(self, words: PhotoWords) -> set[str]:
+    def _as_it_was(
+        self, entry: Entry, chosen: dict[str, float], rejected: Collection[str]
+    ) -> dict[str, float]:
+        """Day one's words stay, since it can judge them no better than before. Learned words are new."""
+        vocabulary = self.vocabulary
+
+        def is_learned(name: str) -> bool:
+            return name not in vocabulary or not self._corrected_words.isdisjoint(vocabulary.lineage(name))
+
+        def stays(name: str) -> bool:
+            is_refused = name in vocabulary.blocked or any(
+                each in rejected for each in vocabulary.lineage(name)
+            )
+            return not is_refused and not is_learned(name)
+
+        learned = {
+            each: chosen[each] for name in filter(is_learned, chosen) for each in vocabulary.lineage(name)
+        }
+        return learned | {word.name: word.degree for word in entry.keywords.predicted if stays(word.name)}
+
+    def _given_before(self, entry: Entry) -> set[str]:
+        """The words that stay while they are only a little short. That is for noise, not a new setting."""
+        words = entry.keywords
+        if entry.model and entry.model.partition(".")[2] != self.version.partition(".")[2]:
+            return set()
         written = {leaf for place in words.places.values() for leaf in place.marked}
         return {*(self.name(word.name) for word in words.predicted), *map(self.vocabulary.name, written)}
 
@@ -175,6 +213,11 @@ class Predictor:
     def columns(self) -> dict[str, int]:
         """The column of each word's degrees, by its name."""
         return {name: column for column, name in enumerate(self._names)}
+
+    @cached_property
+    def _corrected_words(self) -> set[str]:
+        verdicts = self.model.verdicts if isinstance(self.model, JudgingModel) else {}
+        return {self.name(word) for word, verdict in verdicts.items() if verdict.used}
 
     @cached_property
     def _allowed(self) -> NDArray[np.bool_]:

@@ -8,7 +8,8 @@ from fuzzytagger.model.odds import logit
 from fuzzytagger.vision.regions import Regions
 
 # No other word is named below this confidence: a stray guess about a person could be an insult.
-WORTH_NAMING = 0.4
+WORTH_NAMING = 0.6
+POSSIBLE = 0.35  # below any setting's threshold
 NOTABLE = 0.5  # log odds
 
 
@@ -18,7 +19,7 @@ def seen(day_one: DayOne, photo: Regions, word: str) -> list[Reason]:
         return []
     vocabulary, column, support = day_one.vocabulary, day_one.words.index(word), day_one.blobs.support(photo)
     confidence = dict(zip(day_one.words, day_one.judge(support, photo)[0].tolist(), strict=True))
-    counts, lead = day_one.counts_towards(word), float(logit(confidence[word]) - logit(NEEDED))
+    counts, lead = day_one.counts_towards(word), float(logit(confidence[word]) - logit(POSSIBLE))
 
     def quoted(name: str) -> str:
         return f"“{vocabulary.label(name)}”"
@@ -36,19 +37,19 @@ def seen(day_one: DayOne, photo: Regions, word: str) -> list[Reason]:
     spots = day_one.blobs.of_spots(photo[0])
     likeliest = spots[(spots @ counts).argmax()]
     figures = (
-        f"day one's confidence is {confidence[word]:.0%}; the word's membership is "
+        f"day one's confidence is {int(100 * confidence[word])}%; the word's membership is "
         f"{support.whole[0] @ counts:.3f} in the whole photo, and {likeliest @ counts:.3f} in its best spot"
     )
     source, rival = strongest(support.spots[0] * counts) or word, strongest(likeliest * ~counts)
-    if confidence[word] < WORTH_NAMING:
+    if lead < 0:
         is_rival = rival and rival not in vocabulary.implied(word) and likeliest @ counts > 10 * CUT
         text = f"the likeliest part looks more like {quoted(rival)}" if rival and is_rival else ""
         text = text or f"nothing in it looks much like {quoted(word)}"
     elif source == word or word in vocabulary.ancestors(source):
         kind = "" if source == word else f", probably {quoted(source)}"
-        text = f"it looks {'somewhat ' if lead < 0 else ''}like {quoted(word)}{kind}"
+        text = f"it looks {'somewhat ' if confidence[word] < NEEDED else ''}like {quoted(word)}{kind}"
     else:
-        text = f"it shows {quoted(source)}, which goes with {quoted(word)}"
+        text = f"it seems to show {quoted(source)}, which goes with {quoted(word)}"
     reasons = [Reason("blob", text, lead, figures=figures)]
     if (
         written := float(day_one.evidence(support, photo)[-1, 0, column] * day_one.curves[-1, column])

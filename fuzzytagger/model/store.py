@@ -74,32 +74,38 @@ class ModelStore:
 
     def note_taught(self, model: KeywordModel, taught: TaughtWords) -> None:
         """Give the state in use the list that it lacks."""
-        with self._locked(model) as folder:
-            history = self._history(model)
-            self._write(folder, history, {history[-1]: taught} | self._taught(model))
+        with self._locked(model):
+            self._write(model, self._history(model), self._list(model, "undone"), taught)
 
     def save(self, model: KeywordModel, taught: TaughtWords = NO_WORDS) -> None:
         """Put the model's state in use. Saving the state in use again adds no step to go back over."""
         state = model.state()
         version = _digest(state, taught) if state else UNTRAINED
         with self._locked(model) as folder:
-            try:
-                history = self._history(model)
-            except DamagedModel:
-                history = [UNTRAINED]
+            history = self._list(model, "versions") or [UNTRAINED]
             if state:
                 _save(folder / f"{version}.npz", state)
-            history = history if version == history[-1] else [*history, version][-KEPT:]
-            self._write(folder, history, self._taught(model) | {version: taught})
+            if version == history[-1]:
+                self._write(model, history, self._list(model, "undone"), taught)
+            else:
+                self._write(model, [*history, version][-KEPT:], [], taught)
 
     def rollback(self, model: KeywordModel) -> None:
         """Put the state before the last `save` back in use."""
-        with self._locked(model) as folder:
-            history = self._history(model)[:-1]
+        with self._locked(model):
+            *history, undone = self._history(model)
             if not history:
                 raise TaggerError("There is no earlier model to go back to.")
             self._state(model, history[-1])  # a damaged one must not replace a sound one
-            self._write(folder, history, self._taught(model))
+            self._write(model, history, [*self._list(model, "undone"), undone])
+
+    def redo(self, model: KeywordModel) -> None:
+        """Take back the last `rollback`."""
+        with self._locked(model):
+            if not (undone := self._list(model, "undone")):
+                raise TaggerError("The later model is no longer kept; `tagger retrain` makes a new one.")
+            self._state(model, undone[-1])
+            self._write(model, [*self._history(model), undone[-1]], undone[:-1])
 
     def note_examples(self, model: KeywordModel, examples: Iterable[int]) -> None:
         """Keep numbers that stand for what the last training saw. A rollback leaves them."""
@@ -121,12 +127,17 @@ class ModelStore:
     def _state(self, model: KeywordModel, version: str) -> State:
         return _read(self._folder(model) / f"{version}.npz") if version else {}
 
-    def _taught(self, model: KeywordModel) -> dict[str, TaughtWords]:
+    def _list(self, model: KeywordModel, field: str) -> list[Any]:
+        """One of the history's lists. It is empty if the file is damaged, or of the first format."""
         try:
-            lists = _read_list(self._folder(model) / "history.json", "taught")
-            return {version: TaughtWords(*map(frozenset, words)) for version, *words in lists}
-        except (DamagedModel, TypeError):
-            return {}
+            return _read_list(self._folder(model) / "history.json", field)
+        except DamagedModel:
+            return []
+
+    def _taught(self, model: KeywordModel) -> dict[str, TaughtWords]:
+        return {
+            version: TaughtWords(*map(frozenset, words)) for version, *words in self._list(model, "taught")
+        }
 
     @contextmanager
     def _locked(self, model: KeywordModel) -> Iterator[Path]:
@@ -137,11 +148,17 @@ class ModelStore:
         with FileLock(folder / "lock"):
             yield folder
 
-    def _write(self, folder: Path, history: list[str], taught: dict[str, TaughtWords]) -> None:
-        lists = [[version, *map(sorted, words)] for version, words in taught.items() if version in history]
-        storage.save_document(folder / "history.json", FORMAT, {"versions": history, "taught": lists})
+    def _write(
+        self, model: KeywordModel, history: list[str], undone: list[str], taught: TaughtWords | None = None
+    ) -> None:
+        """`taught` are the words of the state in use, if they are new."""
+        folder, kept = self._folder(model), {*history, *undone}
+        known = self._taught(model) | ({history[-1]: taught} if taught else {})
+        lists = [[version, *map(sorted, words)] for version, words in known.items() if version in kept]
+        document = {"versions": history, "undone": undone, "taught": lists}
+        storage.save_document(folder / "history.json", FORMAT, document)
         for path in folder.glob("*.npz"):
-            if path.stem not in history:
+            if path.stem not in kept:
                 path.unlink()
 
 

@@ -36,7 +36,7 @@ def test_teach_says_what_changed_and_retrain_passes_over_one_off_keywords(tmp_pa
     assert [line.split()[:3] for line in taught.stdout.splitlines()] == [["Chelsea", "+1", "-0"]]
     assert "from now on" in taught.stdout
     assert tagger("retrain").stdout == ""
-    assert "started to learn “Chelsea”" in tagger("log").stdout
+    assert "taught “Chelsea”" in tagger("log").stdout
     plain, figures = (tagger("explain", cats[3], "cat", *option).stdout for option in ((), ["--figures"]))
     assert (plain.startswith("cat: given. Very sure. Seen "), "%" in plain, "%" in figures) == (
         True,

@@ -112,6 +112,42 @@ def test_a_teaching_and_a_stop_are_in_the_journal_with_their_photos_and_can_be_t
     assert len(having(library, "Chelsea")) == 5
 
 
+def test_taking_back_a_rollback_gives_the_very_model_again_and_starts_no_word(library, cats):
+    library.teach("Chelsea", cats[:3])
+    library.stop_teaching("Chelsea")
+    library.add("Tom", cats[:3])
+    library.rollback()
+    assert len(having(library, "Chelsea")) == 5
+    library.revert()
+    assert len(having(library, "Chelsea")) == len(having(library, "Tom")) == 3
+
+
+def test_a_teaching_that_was_taken_back_does_not_return_with_the_next_retrain(library, cats):
+    library.teach("Chelsea", cats[:3])
+    library.revert()
+    assert library.retrain().changed == 0
+
+
+def test_a_stop_outlasts_the_loss_of_the_models(library, open_library, cats, home):
+    library.teach("Chelsea", cats[:3])
+    library.stop_teaching("Chelsea")
+    shutil.rmtree(home / "models")
+    assert open_library().retrain().changed == 0
+
+
+def test_a_pet_with_the_name_of_a_food_makes_no_other_photo_food(library, cats):
+    (lesson,) = library.teach("Biscuit", cats[:3]).words
+    assert (lesson.learned, "vocabulary.txt" in lesson.note) == (False, True)
+    assert "food" not in library.photo(cats[4]).words
+
+
+def test_three_scattered_rejections_leave_the_other_deer_their_word(library, album):
+    album("corel5k", deer=51)
+    deer = sorted(having(library, "deer"))
+    library.remove("deer", deer[:: len(deer) // 3][:3])
+    assert library.retrain().rescored.lost["deer"] <= 2
+
+
 def test_a_retraining_does_not_overtake_a_correction(library, cats):
     library.teach("Chelsea", cats[:3])
     library.remove("Chelsea", cats[4])
@@ -227,3 +263,13 @@ def test_the_setting_gives_fewer_or_more_keywords_without_decoding(open_library,
         counts.append(len(keywords_in(coffee)))
     assert counts[0] <= counts[1] <= counts[2] > counts[0]
     assert not any(outcome.decoded for outcome in outcomes)
+
+
+def test_trying_more_keywords_can_be_taken_back_even_in_a_library_that_stays_open(library, album, home):
+    album("corel5k", coast=12)
+    before = {found.path: found.words for found in library.search()}
+    (home / "config.toml").write_text('keywords = "more"')
+    assert library.rescore().changed > 6
+    (home / "config.toml").write_text("")
+    library.rescore()
+    assert {found.path: found.words for found in library.search()} == before

@@ -54,6 +54,8 @@ def _is_ours(path: Path) -> bool:
 
 
 def _picture(explanation: Explanation) -> Image.Image:
+    if not explanation.path.exists():
+        raise TaggerError(f"{explanation.path}: the photo is offline, so it can't be drawn")
     photo = decode(explanation.path, SIZE // 2)
     width, height = (max(round(side * SIZE / max(photo.size)), 2) for side in photo.size)
     figure = Figure((width / DPI, height / DPI), DPI)
@@ -80,11 +82,11 @@ def _picture(explanation: Explanation) -> Image.Image:
 
 
 def _parts(explanation: Explanation) -> tuple[list[tuple[np.ndarray, list[str]]], list[str]]:
-    """Each outline with its words, and the words that have none. `dog` and `animal` share one."""
+    """Each outline with its words, and the words of the whole photo. `dog` and `animal` share one."""
     parts: list[tuple[np.ndarray, list[str]]] = []
     elsewhere = []
-    for each in explanation.words:
-        caption, cells = each.word if each.given else f"not {each.word}", np.array(each.outline or True, bool)
+    for each in (each for each in explanation.words if each.outline):
+        caption, cells = each.word if each.given else f"not {each.word}", np.array(each.outline, bool)
         same = (words for other, words in parts if (cells & other).sum() > SAME_PART * (cells | other).sum())
         if cells.all():
             elsewhere.append(caption)

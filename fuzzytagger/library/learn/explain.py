@@ -13,7 +13,7 @@ from fuzzytagger.model.interface import CalibratedModel, LocatingModel, Reason
 from fuzzytagger.model.odds import logit
 from fuzzytagger.vision.regions import Regions
 
-# What is said of a word whose log odds lie at least so far above the threshold's.
+# What is said of a word whose log odds lie at least so far above those of the model's usual threshold.
 SURENESS = {2.0: "Very sure.", 0.9: "Sure.", 0.0: "Fairly sure."}
 UNLIKELY = -2.0
 
@@ -63,6 +63,7 @@ class _Explainer:
         self.vocabulary, self.columns = predictor.vocabulary, predictor.columns
         self.threshold, self.is_label, self.locator = predictor.threshold, predictor.is_label, locator
         self.degrees = predictor.degrees([regions])[0]
+        self.is_outdated = bool(predictor.is_outdated(regions))
         words = entry.keywords
         self.owned, self.unsure, self.predicted = (
             {word.meaning(self.vocabulary) for word in each}
@@ -130,11 +131,15 @@ class _Explainer:
 
     def _judged(self, name: str, degree: float) -> str:
         is_given, lead = name in self.predicted, float(logit(degree) - logit(self.threshold.given))
+        if self.is_outdated and is_given != (lead >= 0):
+            return "It has been judged by an earlier release; `tagger tag` looks at the photo again."
         if is_given != (lead >= 0) and not (is_given and degree >= self.threshold.kept):
             return "The model has changed its mind; `tagger tag` brings the photo up to date."
         if is_given:
-            staying = "Not so sure now, but a word that was given stays while the doubt is slight."
-            return next((text for least, text in SURENESS.items() if lead >= least), staying)
+            usual = logit(self.model.needed) if isinstance(self.model, CalibratedModel) else 0
+            return next(
+                (text for least, text in SURENESS.items() if logit(degree) - usual >= least), "Not very sure."
+            )
         return "Possible, but not sure enough." if lead > UNLIKELY else "Unlikely."
 
     def _figures(self, degree: float) -> str:

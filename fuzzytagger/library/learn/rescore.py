@@ -35,22 +35,21 @@ def rescore(
     sync: Sync,
     trial: tuple[KeywordModel, TaughtWords] | None = None,
     *,
-    after_training: bool = False,
     record: Callable[[list[PhotoChange]], None] | None = None,
 ) -> Rescored:
     """Update the index and the files that change. With a `trial` model, only count what it would change.
 
-    A photo that is to be looked at again keeps its words until then, so that its file is written only once.
-    One that is offline can't wait for that, and neither can what the owner has just taught. `record` is given
-    the photos that change, page by page.
+    `record` is given the photos that change, page by page.
     """
     index, gate, result = sync.index, sync.gate, Rescored()
     predictor = sync.models.predictor()
     if trial:
-        predictor = replace(predictor, model=trial[0], learning=trial[1].learning, version="trial")
+        predictor = replace(
+            predictor, model=trial[0], learning=trial[1].learning, version=f"trial {predictor.version}"
+        )
     behind, caught_up, damaged = dict[str, str](), list[str](), list[str]()
     for ids in index.pages_of(index.find.outdated(predictor.version), pages=2):
-        pairs, unreadable = _rescore_page(sync, predictor, ids, after_training, save=not trial)
+        pairs, unreadable = _rescore_page(sync, predictor, ids, save=not trial)
         damaged += unreadable
         changes = []
         for old, new in pairs:
@@ -83,23 +82,18 @@ def rescore(
 
 
 def _rescore_page(
-    sync: Sync, predictor: Predictor, ids: list[int], after_training: bool, save: bool
+    sync: Sync, predictor: Predictor, ids: list[int], save: bool
 ) -> tuple[list[tuple[Entry, Entry]], list[str]]:
     """Each entry before and after, and the paths of the photos whose vectors are damaged.
 
-    The model runs before the index is locked. A photo whose vectors are outdated stays due for a sync, and so
-    does one that only other features have described.
+    The model runs before the index is locked. One that only other features describe is left for a sync.
     """
     index, plugins = sync.index, sync.models.plugins
-    photos = index.find.keys_and_states(ids)
-    keys, regions = predictor.stored(list({key: None for _, key, _ in photos}))
+    photos = index.find.keys_of(ids)
+    keys, regions = predictor.stored(list({key: None for _, key in photos}))
     rows, outdated = {key: row for row, key in enumerate(keys)}, predictor.is_outdated(regions)
-    damaged = index.by_ids(id for id, key, _ in photos if key not in rows and key in predictor.vectors)
-    due = [
-        id
-        for id, key, state in photos
-        if key in rows and (after_training or state != "present" or not outdated[rows[key]])
-    ]
+    damaged = index.by_ids(id for id, key in photos if key not in rows and key in predictor.vectors)
+    due = [id for id, key in photos if key in rows]
     if not due:
         return [], [entry.path for entry in damaged]
     degrees = predictor.model.degrees(regions)
@@ -109,9 +103,10 @@ def _rescore_page(
     with index.writing() if save else nullcontext():
         olds = [entry for entry in index.by_ids(due) if entry.key in rows]
         news = [entry._replace(suggested=suggested.get(entry.id, {})) for entry in olds]
-        news = predictor.predict(news, degrees[[rows[entry.key] for entry in olds]])
+        chosen = [rows[entry.key] for entry in olds]
+        news = predictor.predict(news, degrees[chosen], outdated[chosen].tolist())
         for new in news if save else ():
-            index.put(new._replace(model="") if outdated[rows[new.key]] else new)
+            index.put(new)
     return list(zip(olds, news, strict=True)), [entry.path for entry in damaged]
 
 

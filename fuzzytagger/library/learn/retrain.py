@@ -43,7 +43,7 @@ class Training:
     author: Author
     folder: Path  # the library's data
 
-    def retrain(self, order: Order, reverts: JournalEntry | None = None) -> Lesson:
+    def retrain(self, order: Order) -> Lesson:
         """Fit a new model on the stored vectors and bring the library up to it. A dry run changes nothing."""
         models, index = self.sync.models, self.sync.index
         teaching, model = Teaching(index, models.vocabulary), models.untrained()
@@ -51,7 +51,7 @@ class Training:
         self._check(order, teaching, before)
         findings = self._findings(order, teaching, self._fit(model, teaching, order.dry_run), before)
         if order.dry_run or self.author is Author.DAEMON:
-            trial = rescore(self.sync, (model, findings.taught), after_training=True)
+            trial = rescore(self.sync, (model, findings.taught))
             if order.dry_run:
                 return findings.lesson(trial, [])
             if waiting := large_losses(models.vocabulary, trial):
@@ -59,29 +59,24 @@ class Training:
         version = self._model_in_use()
         models.store.save(model, findings.taught)
         model = models.untrained()  # the rescoring loads its own
-        return self._conclude(model, teaching, findings.lesson(self._apply(order, version, reverts), []))
+        return self._conclude(model, teaching, findings.lesson(self._apply(order, version), []))
 
-    def rollback(self, reverts: JournalEntry | None = None) -> Lesson:
+    def rollback(self) -> Lesson:
         """Put the model before the last training back in use. The owner's corrections all stay."""
         models, before = self.sync.models, self._model_in_use()
         models.store.rollback(models.untrained())
-        return only_changes(models.vocabulary, self._apply(Order(Action.ROLLBACK), before, reverts))
+        return only_changes(models.vocabulary, self._apply(Order(Action.ROLLBACK), before))
 
     def revert(self, entry: JournalEntry) -> Report:
-        """Take back an entry of the journal that changed the model. A rollback is taken back by training."""
-        if entry.model != self._model_in_use():
+        """Take back an entry of the journal that changed the model."""
+        models, before = self.sync.models, self._model_in_use()
+        if entry.model != before:
+            hint = " `tagger teach --stop` stops a word." if entry.action is Action.TEACH else ""
             raise TaggerError(
-                f"A later retraining has overtaken entry {entry.number}, so nothing was changed."
+                f"A later retraining has overtaken entry {entry.number}, so nothing was changed.{hint}"
             )
-        first, is_undoing = entry, False
-        while reverted := self.sync.journal.entry(first.reverts or 0):
-            first, is_undoing = reverted, not is_undoing
-        if (first.action is Action.ROLLBACK) == is_undoing:
-            rescored = self.rollback(entry).rescored
-        else:
-            action = Action.RETRAIN if first.action is Action.ROLLBACK else first.action
-            starts = action is Action.RETRAIN and first.author is Author.COMMAND
-            rescored = self.retrain(Order(action, first.word, starts), entry).rescored
+        (models.store.redo if self._went_back(entry) else models.store.rollback)(models.untrained())
+        rescored = self._apply(Order(Action.REVERT), before, entry)
         return replace(rescored.writes, photos=rescored.changed, changed=rescored.changed)
 
     def new_corrections(self) -> int:
@@ -90,12 +85,18 @@ class Training:
         now = Teaching(self.sync.index, models.vocabulary).statements()
         return max(len(now - noted), len(noted - now))  # a changed mind is in both
 
+    def _went_back(self, entry: JournalEntry) -> bool:
+        reverted = self.sync.journal.entry(entry.reverts or 0)
+        return not self._went_back(reverted) if reverted else entry.action is Action.ROLLBACK
+
     def _check(self, order: Order, teaching: Teaching, taught: TaughtWords) -> None:
         vocabulary = self.sync.models.vocabulary
         name = vocabulary.name(order.word)
         if order.action is Action.STOP and name in vocabulary:
-            where = f"write `!{order.word}` in vocabulary.txt"
-            raise TaggerError(f"“{order.word}” is in the vocabulary. To have it never predicted, {where}.")
+            how = f"`tagger revert` takes back a retraining, and `!{order.word}` in vocabulary.txt blocks it"
+            raise TaggerError(
+                f"“{order.word}” is in the vocabulary, so it needs no teaching to be given. {how}."
+            )
         is_known = name in vocabulary or name in teaching.words or name in taught.learning
         if order.action is not Action.RETRAIN and not is_known:
             advice = " Name a few that show it." if order.action is Action.TEACH else ""
@@ -138,9 +139,11 @@ class Training:
     def _added_by_command(self, entries: list[JournalEntry], teaching: Teaching) -> set[str]:
         """The private words that `add` gave to named photos, and not the page or another program."""
         vocabulary, added = self.sync.models.vocabulary, Counter[str]()
-        for entry in entries:
+        for entry in reversed(entries):
             if entry.action is Action.ADD and entry.author is Author.COMMAND and not entry.reverted_by:
                 added[vocabulary.name(entry.word)] += entry.photos
+            elif entry.action in (Action.TEACH, Action.STOP):  # the owner has since said what they want
+                added.pop(vocabulary.name(entry.word), None)
         having = Counter(vocabulary.name(w) for labels in teaching.photos.values() for w in labels.positive)
         return {
             w for w, count in added.items() if w not in vocabulary and count >= min(MIN_ADDED, having[w] / 2)
@@ -164,14 +167,14 @@ class Training:
             examples = teaching.examples(chosen, vectors)
         return examples if any((*examples.positive, *examples.negative)) else None
 
-    def _apply(self, order: Order, model_before: str, reverts: JournalEntry | None) -> Rescored:
+    def _apply(self, order: Order, model_before: str, reverts: JournalEntry | None = None) -> Rescored:
         """Enter a change of model in the journal, and bring the library up to the new one."""
         journal, index, model = self.sync.journal, self.sync.index, self._model_in_use()
         if model == model_before and not reverts:
-            return rescore(self.sync, after_training=True)
+            return rescore(self.sync)
         with index.writing():
-            action, reverted = (Action.REVERT, reverts.number) if reverts else (order.action, None)
-            number = journal.begin(self.author, action, order.word, reverts=reverted, model=model)
+            reverted = reverts.number if reverts else None
+            number = journal.begin(self.author, order.action, order.word, reverts=reverted, model=model)
             if reverts:
                 journal.note_reverted(reverts, number)
 
@@ -179,6 +182,6 @@ class Training:
             with index.writing():
                 journal.extend(number, changes)
 
-        rescored = rescore(self.sync, after_training=True, record=record)
+        rescored = rescore(self.sync, record=record)
         rescored.writes.entry = number
         return rescored

@@ -81,14 +81,18 @@ def learn_mistake(sample: Sample, look: Look, word: int, given: Flags, using: Co
     (mean,), held_out = sample.profiles(rejected[:, None], look.points)
     rest = sample.stands_for[others] @ look.points[others] / (sample.stands_for @ others + MIN_REJECTIONS)
     likeness = held_out[:, 0] - look.points @ rest
-    prior = Prior(np.array([USUAL_WEIGHT], np.float32), OFFSET, 2 * MANY)
+    prior = Prior(np.array([USUAL_WEIGHT], np.float32), OFFSET, max(MANY - unreviewed.sum(), 0))
     fitted = fit(
         likeness[rows, None], rejections[rows], unreviewed[rows], prior, sample.shares(confirmed)[rows]
     )
     spares_examples = (
         likeness[confirmed] * fitted.weights + fitted.offset > -1
     ).sum() <= confirmed.sum() / 20
-    if fitted.lift >= MIN_LIFT and spares_examples and "mistakes" in using:
+    if (
+        fitted.lift >= MIN_LIFT * max(1, 6 / (rejections.sum() + 1))
+        and spares_examples
+        and "mistakes" in using
+    ):
         found = found._replace(direction=fitted.weights[0] * (mean - rest), offset=fitted.offset)
     if "far" in using:
         once = rows & (np.diff(np.maximum.accumulate(sample.bursts), prepend=-1) > 0)  # one shot of a burst

@@ -31,49 +31,35 @@ def reasons(model: TrainedModel, photo: Regions, word: str, first: list[Reason])
 
 
 def _for(model: TrainedModel, evidence: Evidence, word: int) -> Iterator[Reason]:
-    """The weightiest terms, until the word would not have been given without them."""
+    """The weightiest term, and any other without which the word would not have been given."""
     examples, terms = _photos(model, evidence, model.learned.positive[:, word]), evidence.terms[0, word]
     lead = float(terms.sum() + model.learned.offsets[word] - logit(NEEDED))
     if evidence.like_example[0, word]:
         yield Reason("examples", "it is nearly the same as a photo that you gave the word", 1, None, examples)
     elif lead < 0 or not model.learned.spreads[word]:
-        yield Reason(
-            "examples", "it is not enough like the photos that you gave the word", -1, None, examples
-        )
+        yield Reason("examples", "it is not enough like your examples", -1, None, examples)
     else:
         texts = ["it fits the word's own meaning", *(term.says for term in model.terms)]
-        for place, term in enumerate(np.argsort(-terms).tolist()):
-            if place and terms[term] <= lead:
-                break
+        for term in np.argsort(-terms)[: max((terms > lead).sum(), 1)].tolist():
             figures = f"that adds {terms[term]:.1f} to the log odds, which are {lead:.1f} more than needed"
-            yield Reason(
-                "examples", texts[term], float(terms[term]), None, () if place else examples, figures
-            )
+            yield Reason("examples", texts[term], float(terms[term]), None, examples, figures)
+            examples = ()
 
 
 def _against(model: TrainedModel, evidence: Evidence, word: int) -> Reason:
     learned, label = model.learned, model.day_one.vocabulary.label
-    name, rejections = (
-        f"“{label(str(learned.words[word]))}”",
-        _photos(model, evidence, learned.negative[:, word]),
-    )
+    name, kind, figures = f"“{label(str(learned.words[word]))}”", "rejections", ""
     if evidence.like_rejection[0, word]:
-        return Reason(
-            "rejections", f"it is nearly the same as a photo that you took {name} from", -1, None, rejections
-        )
-    if evidence.excepted[0, word] > 0.5 >= evidence.mistaken[0, word]:
-        shown = " and ".join(
-            f"“{label(learned.known[term])}”" for term in learned.mistakes.rules[word] if term >= 0
-        )
-        return Reason(
-            "rule", f"your corrections say: not {name} where there is {shown}", -1, None, rejections
-        )
-    if not learned.mistakes.directions[word].any():
-        return Reason(
-            "rejections", f"you took {name} from nearly all the photos that had it", -1, None, rejections
-        )
-    figures = f"the chance that it is the same mistake is {evidence.mistaken[0, word]:.0%}"
-    return Reason("rejections", f"it is like photos that you took {name} from", -1, None, rejections, figures)
+        text = f"it is nearly the same as a photo that you took {name} from"
+    elif evidence.excepted[0, word] > 0.5 >= evidence.mistaken[0, word]:
+        shown = [f"“{label(learned.known[term])}”" for term in learned.mistakes.rules[word] if term >= 0]
+        kind, text = "rule", f"your corrections say: not {name} where there is {' and '.join(shown)}"
+    elif learned.mistakes.directions[word].any():
+        text = f"it is like photos that you took {name} from"
+        figures = f"the chance that it is the same mistake is {evidence.mistaken[0, word]:.0%}"
+    else:
+        text = f"you took {name} from nearly all the photos that had it"
+    return Reason(kind, text, -1, None, _photos(model, evidence, learned.negative[:, word]), figures)
 
 
 def _photos(model: TrainedModel, evidence: Evidence, among: Flags) -> tuple[str, ...]:

@@ -20,11 +20,11 @@ from fuzzytagger.model.odds import sigmoid
 from fuzzytagger.model.verdict import Verdict
 
 DAY_ONE_WEIGHTS = 0.2, 0.4  # for a word with a few examples, and for a complete one
-OFFSETS = -0.5, -1.5
+OFFSETS = -0.5, -1.5  # likewise
 PRACTICE = 2.0  # log odds that are added from five examples to fourteen, as their mean grows surer
 REJECTION = 0.2  # what one counts for beside an example, since the owner corrects the hardest cases
 STRANGERS = 20, 0.3  # so many, and this share of the library
-MIN_LIFT = 0.65
+MIN_LIFT = 0.65  # see `Fit.lift`
 OF_A_PERSON = np.array(["portrait", "selfie", "child"])
 
 
@@ -52,6 +52,8 @@ def train(
         count = round(sample.shares(positive).sum())
         if columns[number] < 0 and of_person[positive].sum() > positive.sum() / 2:
             verdict = Verdict.PERSON
+        elif count and _has_another_meaning(word, day_one, look.confidences[positive]):
+            verdict = Verdict.OTHER_MEANING
         elif count < 2:
             verdict = Verdict.LOOK_ALIKES if positive.sum() > 1 else Verdict.TOO_FEW
         else:
@@ -64,7 +66,7 @@ def train(
         mistakes.append(mistake := learn_mistake(sample, look, number, given, using))
         if is_mostly_wrong(sample, number, given):
             verdict = Verdict.MOSTLY_WRONG
-        elif negative.any() and columns[number] >= 0 and not verdict.used:
+        elif negative.any() and columns[number] >= 0 and verdict in (Verdict.TOO_FEW, Verdict.UNPREDICTABLE):
             reaches = mistake.direction.any() or mistake.rule[0] >= 0
             verdict = Verdict.WITHHELD if reaches else Verdict.WITHHELD_FROM_LOOK_ALIKES
         verdicts[word] = verdict
@@ -97,6 +99,12 @@ def _screen(examples: Examples, day_one: DayOne) -> tuple[list[str], dict[str, V
     candidates = [word for word in ranked if counts[word] > 1 or word in day_one.vocabulary]
     left = dict.fromkeys(ranked, Verdict.TOO_FEW) | dict.fromkeys(candidates, Verdict.TOO_MANY)
     return sorted(candidates[:MAX_WORDS]), left
+
+
+def _has_another_meaning(word: str, day_one: DayOne, confidences: Floats) -> bool:
+    """A dog called Biscuit is no `food` at all, and the word would bring that parent to other dogs."""
+    tops = day_one.vocabulary.ancestors(word)[:1]
+    return any(np.median(confidences[:, day_one.words.index(top)]) < 0.1 for top in tops)
 
 
 def _weigh(sample: Sample, word: int, terms: Floats, usual: Floats) -> Fit:
