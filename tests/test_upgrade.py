@@ -85,11 +85,11 @@ def test_a_library_in_every_state_opens_whole_and_is_looked_at_again_once(releas
     )
     files = contents(tmp_path)
     with Library() as library:
-        library.rescore()
         opened = [json.loads(json.dumps(found.as_json())) for found in library.search()]
         # With nothing written, it had even an undone photo as pending.
         differences = {"unsure": []} | ({"pending": ANY} if "none" in settings else {})
         assert opened == [found | differences for found in before]
+        assert not library.rescore().changed
         assert contents(tmp_path) == files
 
         decided = {found.path: (words_by("owner", found), found.rejected, ()) for found in library.search()}

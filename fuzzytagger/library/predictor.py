@@ -150,10 +150,10 @@ class Predictor:
     def _given_before(self, entry: Entry) -> set[str]:
         """The words that stay while they are only a little short. That is for noise, not a new setting."""
         words = entry.keywords
-        if entry.model and entry.model.partition(".")[2] != self.version.partition(".")[2]:
-            return set()
-        written = {leaf for place in words.places.values() for leaf in place.marked}
-        return {*(self.name(word.name) for word in words.predicted), *map(self.vocabulary.name, written)}
+        if not entry.model:  # a new index goes by what is in the files
+            return {self.vocabulary.name(leaf) for place in words.places.values() for leaf in place.marked}
+        is_same_setting = entry.model.partition(".")[2] == self.version.partition(".")[2]
+        return {self.name(word.name) for word in words.predicted if is_same_setting}
 
     def _with_words(
         self,

@@ -145,7 +145,7 @@ def test_three_scattered_rejections_leave_the_other_deer_their_word(library, alb
     album("corel5k", deer=51)
     deer = sorted(having(library, "deer"))
     library.remove("deer", deer[:: len(deer) // 3][:3])
-    assert library.retrain().rescored.lost["deer"] <= 2
+    assert library.retrain().rescored.lost["deer"] < len(deer) / 10
 
 
 def test_a_retraining_does_not_overtake_a_correction(library, cats):

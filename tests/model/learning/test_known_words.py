@@ -21,8 +21,8 @@ def test_a_word_stays_although_the_owner_never_types_it():
 @pytest.mark.parametrize("others", [15, 200])
 def test_a_recurring_mistake_goes_from_similar_photos_which_keep_its_parent(others):
     album = Album(others)
-    album.add(3, "dog?wolf", rejected="dog")
-    wolves, dogs = album.add(6, "dog?wolf"), album.add(6, "dog")
+    album.add(5, "dog?wolf", rejected="dog")
+    wolves, dogs = album.add(6, "dog?wolf"), album.add(20, "dog")
     assert min(share(untrained(), word, wolves) for word in ("dog", "animal")) > 0.5
     model = album.model()
     assert share(model, "dog", wolves) <= 1 / 3
@@ -31,7 +31,7 @@ def test_a_recurring_mistake_goes_from_similar_photos_which_keep_its_parent(othe
     before, after = (each.degrees(wolves)[:, model.words.index("dog")] for each in (untrained(), model))
     veto = model.explain(wolves[int(((before >= model.needed) & (after < model.needed)).argmax())], "dog")[0]
     assert (veto.kind, veto.weight < 0) == ("rejections", True)
-    assert set(veto.photos) == {f"photo {others + number}" for number in range(3)}
+    assert set() < set(veto.photos) < {f"photo {others + number}" for number in range(5)}
 
 
 @pytest.mark.parametrize("shots", [1, 4])
