@@ -67,6 +67,7 @@ class Blobs:
         shares = regions[:, 1:].mean(axis=1)
         count = min(SHORTLIST, len(self._texts))
         shortlists = np.argpartition(-regions.max(axis=1), count - 1, axis=1)[:, :count]
+        shortlists.sort(axis=1)  # rows are quicker to gather in order
         for row in np.flatnonzero(photos.has_detail).tolist():
             assert photos.detail is not None
             listed = shortlists[row]
