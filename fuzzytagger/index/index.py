@@ -55,8 +55,9 @@ class Index:
 
     def get(self, path: str | os.PathLike[str]) -> Entry | None:
         """The photo at this path or, failing that, the last one that was."""
-        condition = "folder = ? AND name = ? ORDER BY state = 'deleted', id DESC LIMIT 1"
-        return next(self.cache.select(condition, *schema.split(path)), None)
+        condition = "folder = ? AND name = ? ORDER BY state = 'deleted', id DESC"
+        entries = self.cache.select(condition, *schema.split(path))
+        return min(entries, key=lambda entry: entry.passed_on, default=None)
 
     def by_ids(self, ids: Iterable[int]) -> list[Entry]:
         return [entry for id in ids for entry in self.cache.select("id = ?", id)]

@@ -258,6 +258,21 @@ def test_two_copies_of_one_photo_that_swap_names_keep_their_own_words(library, t
     assert found == [(set(), ("cat",), ()), ({"Tigger"}, (), ())]
 
 
+@pytest.mark.parametrize("is_tagged", [False, True])
+def test_a_photo_keeps_its_unsure_word_when_a_new_copy_that_takes_its_name_is_seen_first(
+    library, cat, tmp_path, is_tagged
+):
+    backup = cat.read_bytes()
+    library.add("Tigger", cat)
+    cat.write_bytes(backup)
+    assert synced(library, cat).unsure == ("Tigger",)
+    copy = shutil.copyfile(cat, tmp_path / "b.jpg") if is_tagged else photo(tmp_path / "b.jpg")
+    swap(cat, copy)
+    synced(library, cat)
+    assert synced(library, copy).unsure == ("Tigger",)
+    assert not words_by("owner", library.photo(cat))
+
+
 @pytest.mark.parametrize("seen_to_go", [False, True])
 def test_an_unsure_word_stays_with_its_own_file_though_a_copy_turns_up_first(
     library, cat, tmp_path, seen_to_go

@@ -183,7 +183,7 @@ def test_a_learned_word_that_the_owner_keeps_in_sidecars_enters_no_image_file(li
         edit_keywords(f"{path}.xmp", "-XMP-dc:Subject=Secret")
     edit_keywords(f"{cats[3]}.xmp", "-Rating=2")
     library.tag(tmp_path)
-    library.retrain()
+    library.teach("Secret")
     assert len(library.search("Secret")) == 5
     assert not any(spells(path, "Secret") for path in cats)
     assert spells(f"{cats[3]}.xmp", "Secret")

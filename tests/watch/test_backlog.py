@@ -19,7 +19,7 @@ def test_a_large_backlog_is_only_indexed_even_across_a_kill_and_new_photos_go_fi
     before = sizes(old)
     daemon = watch(photos, until="into the index alone")
     assert f"{len(before):,} photos (" in daemon.log
-    daemon.has(old / "slow-000.jpg")
+    daemon.until(lambda: any(name.startswith("slow") for name in daemon.decoded))  # in whatever order
     daemon.wrote(photo(photos / "new.jpg", "rocket"))
     assert not all(daemon.entry(path) for path in old.glob("slow-*"))
     assert daemon.until(lambda: "left" in daemon.tagger("status"))

@@ -38,7 +38,7 @@ class Continuation(NamedTuple):
     entry: Entry  # as it is stored, so under its old path if it has moved; or a new one
     original: Entry | None = None  # what a new file is a copy or an export of
     displaced: Entry | None = None  # another photo, which had this path before
-    is_guess: bool = False  # it has moved only by the look of it, so its own file may still turn up
+    is_guess: bool = False  # the file only looks like the entry's, whose very file may still turn up
     orphans: Sequence[Word] = ()  # the decided words of other copies that have gone, and that it may be
 
 
@@ -49,8 +49,11 @@ class Follower:
     def follow(self, photo: PhotoFile, pixels: Pixels) -> Continuation:
         here = self._index.get(photo.path)
         if here and here.fingerprint == photo.fingerprint:
-            if not (swapped := self._swapped_copy(here, photo)):
+            if is_unchanged(here, photo):
                 return Continuation(here)
+            if not (swapped := self._swapped_copy(here, photo)):
+                twin = Twin(here, photo, inodes_of(photo), self._presence)
+                return Continuation(here, is_guess=twin.may_have_been_replaced)
             return Continuation(swapped.entry, displaced=here, is_guess=not swapped.is_unchanged)
         twins = sorted(self._twins(photo), key=lambda twin: twin.rank)
         if moved := next((twin for twin in twins if twin.has_moved_here()), None):
@@ -74,8 +77,6 @@ class Follower:
 
     def _swapped_copy(self, here: Entry, photo: PhotoFile) -> Twin | None:
         """Another copy of the same photo, if this is its very file or the one that was here has its name."""
-        if is_unchanged(here, photo):
-            return None
         twins = [twin for twin in self._twins(photo) if twin.entry.id != here.id]
         moved_here = (twin for twin in twins if twin.is_its_file and twin.has_left(is_elsewhere=True))
         exchanged = (twin for twin in twins if twin.has_given_way(to=here))

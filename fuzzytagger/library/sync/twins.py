@@ -67,6 +67,16 @@ class Twin:
             *(old != new for old, new in names),
         )
 
+    @property
+    def may_have_been_replaced(self) -> bool:
+        """For the file at its own path: whether that may be another copy, and its own file renamed.
+
+        A program that saves a photo makes a new file too, but keeps our record and changes the size.
+        """
+        if self.inodes[0] in self.entry.inodes:
+            return False
+        return not self._has_its_record or (self._has_its_size and self._is_ahead_of_its_files)
+
     @cached_property
     def is_away(self) -> bool:
         return self.entry.state == "offline" and self.presence.of_missing(Path(self.entry.path)) == "offline"
@@ -112,6 +122,15 @@ class Twin:
         return Path(self.entry.path).name == self.photo.path.name
 
     @property
+    def _has_its_size(self) -> bool:
+        return size_of(self.entry.stamp) == size_of(self.photo.stamp)
+
+    @property
+    def _has_its_record(self) -> bool:
+        seen, record = self.entry.keywords.place(FILE).record, self.photo.records.get(FILE)
+        return record.is_same_as(seen) if record else not seen
+
+    @property
     def _is_in_its_place(self) -> bool:
         """Whether the file has the twin's name in the twin's very folder, which has been renamed."""
         is_its_folder = self.inodes[1] in filter(None, self.entry.inodes[1:])
@@ -131,14 +150,12 @@ class Twin:
         if entry.passed_on:
             return False
         seen, record = entry.keywords.place(FILE), photo.records.get(FILE)
-        has_same_record = record.is_same_as(seen.record) if record else not seen.record
         if self._has_its_name:
-            return has_same_record or (bool(record) and not self._is_ahead_of_its_files)
+            return self._has_its_record or (bool(record) and not self._is_ahead_of_its_files)
         if entry.state == "deleted" and (seen.record or entry.keywords.mode is Mode.STRIPPED):
             return False  # it went some time ago, so this is far likelier another copy
-        is_plain_copy = size_of(entry.stamp) == size_of(photo.stamp)
-        if record and is_plain_copy and plan.lacks_a_correction(entry.keywords):
+        if record and self._has_its_size and plan.lacks_a_correction(entry.keywords):
             return False
         held = {identity(keyword[-1]) for field in photo.fields for keyword in field.keywords}
         written = (word for word in entry.keywords.owner if seen.holds(word.key))
-        return has_same_record and all(word.leaf in held for word in written)
+        return self._has_its_record and all(word.leaf in held for word in written)
