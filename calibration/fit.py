@@ -19,9 +19,10 @@ from calibration import labels, made_up
 from fuzzytagger.model.day_one import TYPICAL_SCORE, DayOne
 from fuzzytagger.model.odds import sigmoid
 from fuzzytagger.model.vocabulary import curves, syntax
+from fuzzytagger.model.vocabulary.definitions import WORDS
 from fuzzytagger.model.vocabulary.scenes import OPPOSITES
 from fuzzytagger.model.vocabulary.vectors import key
-from fuzzytagger.model.vocabulary.vocabulary import WORDS, Vocabulary
+from fuzzytagger.model.vocabulary.vocabulary import Vocabulary
 from fuzzytagger.vision.decode import decode
 from fuzzytagger.vision.siglip.features import Siglip
 

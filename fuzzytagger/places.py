@@ -44,6 +44,15 @@ class Places:
         return self.data / "index"
 
     @property
+    def tree(self) -> Path:
+        return self.data / "tree.json"
+
+    @property
+    def unfinished(self) -> Path:
+        """This file exists while a change to the keyword tree is under way, or if one was interrupted."""
+        return self.data / "unfinished"
+
+    @property
     def models(self) -> Path:
         return self.data / "models"
 

@@ -117,3 +117,12 @@ def swap(one, other):
     aside = one.rename(one.with_name("aside"))
     other.rename(one)
     aside.rename(other)
+
+
+def own_paths(path):
+    """The owner's keywords in a file's hierarchical field."""
+    return [text for text in keywords_in(path, TREE) if not text.startswith("Auto tags|")]
+
+
+def found(library, query):
+    return {each.path for each in library.search(query)}

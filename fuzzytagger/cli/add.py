@@ -2,21 +2,28 @@ from typing import Annotated
 
 import typer
 
-from fuzzytagger.cli.arguments import PhotosOrInput, complete_keyword, not_a_photo, photos_among
+from fuzzytagger.cli.arguments import PathsOrInput, complete_keyword, not_a_photo, photos_among
 from fuzzytagger.cli.output import finish_correction
+from fuzzytagger.cli.progress import progress
 
 
 def add(
     word: Annotated[
-        str, typer.Argument(help="Any word or phrase, such as a pet's name.", autocompletion=complete_keyword)
+        str,
+        typer.Argument(
+            help="Any word or phrase, or a path such as 'Pets|Rex'.", autocompletion=complete_keyword
+        ),
     ],
-    photos: PhotosOrInput = None,
+    paths: PathsOrInput = None,
 ) -> None:
-    """Give photos a keyword, confirm a predicted one, or restore an unsure one.
+    """Give photos and folders a keyword, confirm a predicted one, or restore an unsure one.
 
-    `tagger retrain` then learns from it. Until then, a word of your own goes to no other photo.
+    A word that your keyword tree has takes its place there. `tagger retrain` learns a word that you gave to
+    named photos. Until then, a word of your own goes to no other photo.
     """
     from fuzzytagger.library.library import Library
 
-    with Library() as library:
-        finish_correction(library.add(not_a_photo(word), photos_among(photos)), f"Added “{word}” to")
+    word, paths = not_a_photo(word), photos_among(paths)
+    with Library() as library, progress("Adding", lambda: library.photos_in(paths), in_lines=True) as advance:
+        report = library.add(word, paths, each=advance)
+    finish_correction(report, f"Added “{report.word}” to")

@@ -24,7 +24,7 @@ def advice_lines(advice: Advice) -> Iterator[tuple[str, str]]:
         yield "Offer", f"{words} could be learned from your photos; `tagger teach WORD` starts one"
     if advice.to_block:
         words = _listed([f"“{word}”" for word in advice.to_block])
-        yield "Offer", f"you remove {words} nearly everywhere; a line `!WORD` in vocabulary.txt blocks one"
+        yield "Offer", f"you remove {words} nearly everywhere; `tagger block WORD` blocks one"
 
 
 def _listed(texts: list[str]) -> str:

@@ -20,6 +20,15 @@ PhotosOrInput = Annotated[
         readable=False,
     ),
 ]
+PathsOrInput = Annotated[
+    list[Path] | None,
+    typer.Argument(
+        metavar="[PATH]...",
+        help="Photos and folders. With none, or -, paths are read from standard input, one on each line.",
+        show_default=False,
+        readable=False,
+    ),
+]
 PhotosAndFolders = Annotated[
     list[Path],
     typer.Argument(metavar="PATH...", help="Photos and folders.", show_default=False, readable=False),
@@ -66,4 +75,6 @@ def not_a_photo(word: str) -> str:
 
     if os.path.splitext(word)[1].lower() in PHOTO_SUFFIXES and os.path.isfile(word):
         raise TaggerError(f"{word} is a photo. The keyword comes first, and then the photos.")
+    if (os.path.isabs(word) or word.endswith(os.sep) or word.startswith(".")) and os.path.isdir(word):
+        raise TaggerError(f"{word} is a folder. The keyword comes first, and then the folders.")
     return word

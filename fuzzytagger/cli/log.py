@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 DEFAULT_LIMIT = 20
 SENTENCES = {
     "add": "added “{word}” to {photos}",
+    "label": "added “{word}” to {photos} in folders",
     "remove": "removed “{word}” from {photos}",
     "withdraw": "withdrew a correction of “{word}” on {photos}",
     "unsure": "made “{word}” unsure on {photos}",
@@ -23,6 +24,10 @@ SENTENCES = {
     "teach": "taught “{word}” and retrained, which changed {photos}",
     "stop": "stopped learning “{word}” and retrained, which changed {photos}",
     "rollback": "went back to the model before, which changed {photos}",
+    "rename": "renamed “{word}” to “{new_word}” on {photos}",
+    "block": "blocked “{word}”, which changed {photos}",
+    "unblock": "unblocked “{word}”, which changed {photos}",
+    "import": "imported the keyword list {word}, which changed {photos}",
     "revert": "took back entry {reverts} on {photos}",
 }
 
@@ -37,7 +42,7 @@ def log(
     limit: Annotated[int, typer.Option(min=1, metavar="N", help="Show this many entries.")] = DEFAULT_LIMIT,
     json: Annotated[bool, typer.Option("--json", help="Print one line of JSON for each entry.")] = False,
 ) -> None:
-    """List the latest corrections, undos and retrainings, the newest first.
+    """List the latest corrections, renames, undos and retrainings, the newest first.
 
     It has those made in other programs too. `tagger revert` takes one back.
     """
@@ -72,4 +77,6 @@ def log(
 def describe(entry: JournalEntry, paths: list[Path]) -> str:
     """One photo is named, and more are counted."""
     photos = str(paths[0]) if entry.photos == 1 and paths else counted(entry.photos, "photo")
-    return SENTENCES[entry.action].format(word=entry.word, photos=photos, reverts=entry.reverts)
+    return SENTENCES[entry.action].format(
+        word=entry.word, new_word=entry.new_word, photos=photos, reverts=entry.reverts
+    )

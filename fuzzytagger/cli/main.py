@@ -15,6 +15,7 @@ COMMANDS = {
     "Tagging": ("tag", "watch", "undo"),
     "Finding": ("search", "show", "keywords", "review"),
     "Teaching": ("add", "remove", "teach", "retrain", "explain", "log", "revert"),
+    "The keyword tree": ("rename", "block", "unblock"),
     "Upkeep": ("status", "service", "plugin", "reindex", "forget", "evaluate"),
 }
 BRIEF = ("search", "show", "keywords")  # over too soon for collecting garbage to be worth its time
@@ -47,6 +48,23 @@ def build(called: str | None = None) -> typer.Typer:
     return app
 
 
+def finish_interrupted() -> None:
+    """Finish a rename or the like that was killed half way, before any command sees its half-done work."""
+    from fuzzytagger.places import Places
+
+    if Places.find().unfinished.exists():
+        from fuzzytagger.cli.log import describe
+        from fuzzytagger.cli.output import say
+        from fuzzytagger.library.library import Library
+
+        with Library() as library:
+            for entry, report in library.finish_interrupted():
+                for message in (*report.errors, *report.notes):
+                    say(message)
+                done = describe(entry._replace(photos=report.photos), [])
+                say(f"Finished entry {entry.number}, which had been interrupted ({done}).")
+
+
 def main() -> None:
     if sys.argv[1:] == ["--version"]:
         print(f"fuzzytagger {__version__}")
@@ -62,6 +80,8 @@ def main() -> None:
 
     start()
     try:
+        if called and called[0] != "-" and {"--dry-run", "--help", "-h"}.isdisjoint(sys.argv):
+            finish_interrupted()
         build(called)(prog_name="tagger")
     except Exception as error:
         if not explain_failure(error):

@@ -62,6 +62,8 @@ def print_line(path: Path, words: list[str]) -> None:
 
 def finish(report: Report, summary: str) -> None:
     """Close a command that worked on photos. It exits with 1 if any of them failed."""
+    for note in report.notes:
+        say(note)
     if report.errors:
         summary += f"; {len(report.errors):,} failed"
     if report.failed_before:
@@ -71,8 +73,6 @@ def finish(report: Report, summary: str) -> None:
 
 
 def finish_correction(report: Report, done: str) -> None:
-    for message in (*report.errors, *report.notes):
-        say(message)
     finish(report, f"{done} {counted(report.photos - report.unfinished, 'photo')}")
 
 

@@ -20,6 +20,8 @@ def reindex(
     """
     from fuzzytagger.library.library import Library
 
-    with Library() as library, progress("Reading", library, folders or list(library.folders())) as advance:
-        report = library.reindex(folders or (), each=advance)
+    with Library() as library:
+        roots = folders or list(library.folders())
+        with progress("Reading", lambda: library.photos_in(roots)) as advance:
+            report = library.reindex(folders or (), each=advance)
     finish(report, f"Read {counted(report.photos, 'photo')} into the index")

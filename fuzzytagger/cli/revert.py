@@ -14,7 +14,7 @@ def revert(
         ),
     ] = None,
 ) -> None:
-    """Take back a correction, an undo or a retraining.
+    """Take back a correction, an undo, a retraining, or a change to the keyword tree.
 
     A photo on which the same word has been changed again since then stays as it is, and is named.
     """

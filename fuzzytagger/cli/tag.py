@@ -31,7 +31,7 @@ def tag(
     from fuzzytagger.library.report import Outcome
 
     start, paths = time.monotonic(), named_or_piped(paths)
-    with Library() as library, progress("Tagging", library, paths) as advance:
+    with Library() as library, progress("Tagging", lambda: library.photos_in(paths)) as advance:
 
         def each(outcome: Outcome) -> None:
             advance(outcome)

@@ -42,6 +42,7 @@ def teach(
             else library.teach(word, photos_among(photos) if photos else ())
         )
     report(lesson)
+    word = word.rpartition("|")[2].strip()
     own = next((each for each in lesson.words if each.asked), None)
     if stop:
         done = f"Stopped learning “{word}”"

@@ -22,7 +22,7 @@ def undo(
     from fuzzytagger.library.report import Outcome
 
     paths, would_change = named_or_piped(paths), 0
-    with Library() as library, progress("Undoing", library, paths) as advance:
+    with Library() as library, progress("Undoing", lambda: library.photos_in(paths)) as advance:
 
         def each(outcome: Outcome) -> None:
             nonlocal would_change

@@ -6,6 +6,7 @@ from typing import Any
 from fuzzytagger.index.entry import Entry
 from fuzzytagger.keywords.contents import Record, Signature
 from fuzzytagger.keywords.photo_words import Mode, PhotoWords
+from fuzzytagger.keywords.renaming import Renaming
 from fuzzytagger.keywords.replica import Replica, SeenPlace
 from fuzzytagger.keywords.word import Source, Status, Word
 
@@ -38,6 +39,8 @@ def to_entry(id: int, document: Mapping[str, Any]) -> Entry:
             Mode(keywords.get("mode", Mode.TAGGED)),
             keywords.get("sidecar_only", False),
             keywords.get("revision", 0),
+            tuple(map(_to_renaming, keywords.get("renamings", ()))),
+            keywords.get("respelled", False),
         )
     return Entry(id=id, **values)
 
@@ -54,6 +57,10 @@ def to_word(values: Sequence[Any]) -> Word:
     return Word(tuple(values[0]), _STATUSES[values[1]], _SOURCES[values[2]], *values[3:])
 
 
+def _to_renaming(values: Sequence[Any]) -> Renaming:
+    return Renaming(tuple(values[0]), tuple(map(tuple, values[1])), values[2])
+
+
 def _from_place(place: SeenPlace) -> Document:
     return _without_empty(
         {
@@ -62,6 +69,7 @@ def _from_place(place: SeenPlace) -> Document:
             and _without_empty(place.record._asdict()) | {"library": place.record.library},
             "signature": any(place.signature) and place.signature,
             "darktable": place.darktable,
+            "has_old_words": place.has_old_words,
         }
     )
 
@@ -73,6 +81,7 @@ def _to_place(document: Document) -> SeenPlace:
         record and Record("", (), (), ())._replace(**_with_tuples(record)),
         Signature(*document.get("signature", ())),
         document.get("darktable", False),
+        document.get("has_old_words", False),
     )
 
 

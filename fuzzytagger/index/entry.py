@@ -5,13 +5,11 @@ from types import MappingProxyType
 from typing import Literal, NamedTuple
 
 from fuzzytagger.keywords import plan
+from fuzzytagger.keywords.paths import PEOPLE
 from fuzzytagger.keywords.photo_words import Mode, PhotoWords
 from fuzzytagger.keywords.spelling import identity
 
 State = Literal["present", "offline", "deleted"]
-
-# The branches of a keyword tree under which programs and people keep persons' names.
-PEOPLE = {"people", "persons", "faces", "who", "personen", "personnes", "personas", "gente", "persone"}
 
 
 def vector_key(fingerprint: str, orientation: int) -> str:
@@ -36,6 +34,7 @@ class Entry(NamedTuple):
     keywords: PhotoWords = PhotoWords()
     suggested: Mapping[str, float] = MappingProxyType({})  # by plugins; kept for rescoring
     model: str = ""  # the version of all that chose the predictions
+    unseen: tuple[str, ...] = ()  # the keys of the owner's words that are spelled like ours, and don't show
 
     # Sidecars are known here by their sizes and modification times.
     ignored_sidecars: tuple[str, ...] = ()  # they have this photo's name, but belong to another

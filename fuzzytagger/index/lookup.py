@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from fuzzytagger.index import schema
 from fuzzytagger.index.cache import Cache
-from fuzzytagger.index.schema import FINDABLE, OWNER_DEGREE, UNWRITTEN, Work
+from fuzzytagger.index.schema import FINDABLE, IN_LIST, OWNER_DEGREE, UNWRITTEN, Work
 from fuzzytagger.keywords.spelling import fold
 
 if TYPE_CHECKING:
@@ -24,6 +24,7 @@ MAX_CANDIDATES = 32
 _COLUMNS = "id, state, stamp, model, work, mode"
 _IN_FOLDER = "folder = ? AND state != 'deleted'"
 _BELOW = "folder >= ? AND folder < ?"
+_AT_OR_BELOW = f"folder = ? AND name = ? OR {_BELOW}"
 
 
 class KnownPhoto(NamedTuple):
@@ -102,14 +103,38 @@ class Lookup:
         """The photos whose keywords another version of the model chose."""
         return self._ids(f"{FINDABLE} AND model != ?", model)
 
+    def predicted(self, names: Collection[str]) -> list[int]:
+        """The photos that have any of these words as a prediction."""
+        query = f"SELECT DISTINCT id FROM keywords WHERE folded {IN_LIST} AND degree <= 1 ORDER BY id"
+        return [id for (id,) in self._cache.sql.execute(query, (json.dumps(list(map(fold, names))),))]
+
+    def rejecting(self, words: Collection[str]) -> list[int]:
+        """The photos, deleted ones too, that reject a word of the vocabulary, or one with that digest."""
+        query = f"SELECT DISTINCT id FROM rejections WHERE folded {IN_LIST}"
+        return [id for (id,) in self._cache.sql.execute(query, (json.dumps(list(map(fold, words))),))]
+
+    def offline_below(self, folder: Path) -> list[int]:
+        return self._ids(f"{_BELOW} AND state = 'offline' AND key != ''", *schema.below(folder))
+
+    def with_our_sidecar(self, path: Path, other_than: str) -> list[int]:
+        """At or below a path, the photos with a sidecar that seems only ours, named in another style."""
+        condition = f"({_AT_OR_BELOW}) AND state = 'present' AND our_sidecar NOT IN ('', ?)"
+        return self._ids(condition, *schema.split(path), *schema.below(path), other_than)
+
+    def holding_ours(self, path: Path, *, in_sidecars_too: bool) -> list[int]:
+        """At or below a path, the photos whose files have our record."""
+        holds = "(ours_inside OR our_sidecar != '')" if in_sidecars_too else "ours_inside"
+        condition = f"({_AT_OR_BELOW}) AND state = 'present' AND mode = 'tagged' AND {holds}"
+        return self._ids(condition, *schema.split(path), *schema.below(path))
+
     def keys_of(self, ids: Collection[int]) -> list[tuple[int, str]]:
         """Each with its id."""
-        query = "SELECT id, key FROM photos WHERE id IN (SELECT value FROM json_each(?))"
+        query = f"SELECT id, key FROM photos WHERE id {IN_LIST}"
         return self._cache.sql.execute(query, (json.dumps(list(ids)),)).fetchall()
 
     def at_or_below(self, path: Path) -> list[int]:
         """Deleted photos too."""
-        return self._ids(f"folder = ? AND name = ? OR {_BELOW}", *schema.split(path), *schema.below(path))
+        return self._ids(_AT_OR_BELOW, *schema.split(path), *schema.below(path))
 
     # Yes or no.
 

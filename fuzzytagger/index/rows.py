@@ -8,7 +8,10 @@ from fuzzytagger.index.documents import Document
 from fuzzytagger.index.entry import Entry
 from fuzzytagger.index.schema import OWNER_DEGREE, UNSURE_DEGREE, Work, split
 from fuzzytagger.keywords import plan
+from fuzzytagger.keywords.contents import FILE
 from fuzzytagger.keywords.damage import listed_words
+from fuzzytagger.keywords.paths import branches_of, key_of, without_levels
+from fuzzytagger.keywords.photo_words import PhotoWords
 from fuzzytagger.keywords.spelling import fold
 from fuzzytagger.keywords.word import Source, Status
 
@@ -34,12 +37,12 @@ def put(sql: sqlite3.Connection, entry: Entry, document: Document) -> bool:
     _put_words(sql, entry, to_entry(entry.id, held[0]) if held else Entry(""))
     words = entry.keywords
     sql.execute(
-        "REPLACE INTO photos VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        "REPLACE INTO photos VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
         (
             *(entry.id, *split(entry.path), entry.state, entry.stamp),
             *(entry.key if entry.fingerprint else "", entry.taken, entry.model, _work(entry), words.mode),
             *(bool(words.owner or words.rejected), bool(entry.people), bool(words.unsure)),
-            bool(entry.left_sidecars),
+            *(bool(entry.left_sidecars), bool(words.place(FILE).record), _our_sidecar(words)),
         ),
     )
     sql.execute("REPLACE INTO documents VALUES (?, ?, ?)", (entry.id, *texts))
@@ -55,8 +58,19 @@ def drop(sql: sqlite3.Connection, id: int) -> None:
 
 def _put_words(sql: sqlite3.Connection, entry: Entry, before: Entry) -> None:
     """Only the rows that differ from those of the entry `before` are written."""
-    if (entry.state, entry.keywords.words) == (before.state, before.keywords.words):
+    if (entry.state, entry.keywords.words, entry.unseen) == (
+        before.state,
+        before.keywords.words,
+        before.unseen,
+    ):
         return
+    old_branches, new_branches = _branches(before), _branches(entry)
+    if old_branches != new_branches:
+        condition = "folded = ? AND key = ? AND word = ? AND id = ?"
+        sql.executemany(
+            f"DELETE FROM branches WHERE {condition}", [r[:4] for r in old_branches - new_branches]
+        )
+        sql.executemany("REPLACE INTO branches VALUES (?, ?, ?, ?, ?, ?, ?)", new_branches - old_branches)
     id, old, new = entry.id, _keywords(before), _keywords(entry)
     gone = [(folded, id) for folded in old.keys() - new.keys()]
     sql.executemany("DELETE FROM keywords WHERE folded = ? AND id = ?", gone)
@@ -77,6 +91,36 @@ def _keywords(entry: Entry) -> dict[str, tuple[float, str, bool]]:
         degree = OWNER_DEGREE if word.status is Status.OWNER else UNSURE_DEGREE
         rows |= {fold(text): (degree, text, word.private) for text in (*word.path, *listed_words(word.text))}
     return rows
+
+
+def _branches(entry: Entry) -> set[tuple[str, str, str, int, float, bool, bool]]:
+    words = entry.keywords
+    if not (decided := words.decided):
+        return set()
+    is_there, rows = entry.state != "deleted", {}
+    own = set(without_levels([word.path for word in decided if word.status is not Status.REJECTED]))
+    degrees = {Status.REJECTED: 0.0, Status.UNSURE: UNSURE_DEGREE, Status.OWNER: OWNER_DEGREE}
+    for word in sorted(decided, key=lambda word: (degrees[word.status], len(word.path))):
+        degree = degrees[word.status] if is_there and word.path in own else 0
+        for path in branches_of(word.path):
+            key = key_of(path)
+            if degree or key not in rows:
+                rows[key] = (
+                    fold(path[-1]),
+                    key,
+                    path[-1],
+                    entry.id,
+                    degree,
+                    path != word.path,
+                    key in entry.unseen,
+                )
+    return set(rows.values())
+
+
+def _our_sidecar(words: PhotoWords) -> str:
+    """The place of a sidecar that has our record, and to which no other program seems to have written."""
+    sidecars = [(name, place) for name, place in words.places.items() if name != FILE]
+    return next((name for name, place in sidecars if place.record and not place.signature.program), "")
 
 
 def _rejections(entry: Entry) -> set[str]:

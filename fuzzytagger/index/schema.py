@@ -3,8 +3,9 @@
 import os
 from enum import StrEnum
 
-FORMAT = 3
+FORMAT = 4
 FINDABLE = "state != 'deleted' AND key != ''"  # the photos that a search can give
+IN_LIST = "IN (SELECT value FROM json_each(?))"  # for a list of any length, given as JSON
 OWNER_DEGREE = 2.0  # above any prediction, so that the owner's keywords rank first
 UNSURE_DEGREE = 1.5
 
@@ -22,10 +23,13 @@ class Work(StrEnum):
 UNWRITTEN = "work != '' AND work != 'failed'"  # the first term selects SQLite's index
 
 # Paths are bytes (os.fsencode), since a file's name need not be valid text. A folder ends with its separator.
+# `keywords` has the words that find each photo. `branches` has the levels of the owner's keywords, each with
+# the key of its place in the tree; the degree is 0 if the word is rejected or the photo deleted.
 SCHEMA = f"""
 CREATE TABLE photos (
     id INTEGER PRIMARY KEY, folder BLOB, name BLOB, state TEXT, stamp TEXT, key TEXT, taken TEXT, model TEXT,
-    work TEXT, mode TEXT, labelled INTEGER, names_people INTEGER, unsure INTEGER, left_sidecars INTEGER
+    work TEXT, mode TEXT, labelled INTEGER, names_people INTEGER, unsure INTEGER, left_sidecars INTEGER,
+    ours_inside INTEGER, our_sidecar TEXT
 );
 CREATE INDEX photos_by_path ON photos (folder, name, state, stamp);
 CREATE INDEX photos_by_key ON photos (key);
@@ -35,6 +39,10 @@ CREATE INDEX photos_by_left_sidecars ON photos (id) WHERE left_sidecars;
 CREATE TABLE documents (id INTEGER PRIMARY KEY, document TEXT, places TEXT);
 CREATE TABLE keywords (
     folded TEXT, id INTEGER, degree REAL, word TEXT, private INTEGER, PRIMARY KEY (folded, id)
+) WITHOUT ROWID;
+CREATE TABLE branches (
+    folded TEXT, key TEXT, word TEXT, id INTEGER, degree REAL, is_parent INTEGER, unseen INTEGER,
+    PRIMARY KEY (folded, key, word, id)
 ) WITHOUT ROWID;
 CREATE TABLE rejections (id INTEGER, folded TEXT, PRIMARY KEY (id, folded)) WITHOUT ROWID;
 CREATE INDEX rejections_by_word ON rejections (folded);

@@ -7,6 +7,7 @@ from fuzzytagger.keywords.paths import ROOT, Keyword, is_marked, key_of
 from fuzzytagger.keywords.photo_words import PhotoWords
 from fuzzytagger.keywords.reading import PlaceWords, words_in
 from fuzzytagger.keywords.reconcile import take_in
+from fuzzytagger.keywords.renaming import Renamer
 from fuzzytagger.keywords.replica import Replica, SeenPlace, ordered
 from fuzzytagger.keywords.saves import Save
 
@@ -40,18 +41,20 @@ def reconcile_catalogue(
 def tags_to_change(photo: PhotoWords, now: Tags, copies: Tags) -> tuple[Tags, Tags]:
     """Those to attach, and those to detach."""
     ours = {(ROOT, *word.path) for word in photo.predicted}
+    renamer = Renamer(photo.renamings)
+    old = {tag for tag in now if renamer.replacement(TREE, tag) != (tag,)}
 
     def is_unwanted(tag: Keyword) -> bool:
         word = photo.find(key_of(tag))
         return tag not in ours if is_marked(tag) else bool(word and word.must_leave_files)
 
-    held = {key_of(tag) for tag in now - copies if not is_marked(tag)}
+    held = {key_of(tag) for tag in now - copies - old if not is_marked(tag)}
     held |= {level for key in held for level in key.split("|")}
     owner = {word.path for word in photo.owner if word.key not in held}
-    return frozenset((ours - now) | owner), frozenset(filter(is_unwanted, now)) | copies
+    return frozenset((ours - now) | owner), frozenset(filter(is_unwanted, now)) | copies | old
 
 
 def _words(tags: Tags, photo: PhotoWords) -> PlaceWords:
     field = Field(CATALOGUE, TREE, tuple(sorted(tags)))
     contents = Contents(fields=(field,), records={}, signatures={CATALOGUE: Signature()}, darktable=True)
-    return words_in(contents, photo.paths)[CATALOGUE]
+    return words_in(contents, photo)[CATALOGUE]

@@ -3,27 +3,56 @@
 from collections.abc import Callable, Iterable, Sequence
 from itertools import filterfalse
 
+from fuzzytagger.keywords import claims, moving
 from fuzzytagger.keywords.lexicon import Lexicon, recorded_spelling
-from fuzzytagger.keywords.paths import Keyword, key_of, leaf_of
+from fuzzytagger.keywords.paths import Keyword, key_of, leaf_of, levels_of, stands_for
 from fuzzytagger.keywords.photo_words import Mode, PhotoWords
-from fuzzytagger.keywords.replica import Replica, ordered
+from fuzzytagger.keywords.renaming import Move
 from fuzzytagger.keywords.spelling import identity
 from fuzzytagger.keywords.word import Source, Status, Word
 
-# What the owner can ask for. Each takes a word as they typed it.
+# What the owner can ask for. Each takes a word or a path, such as `Pets|Rex`.
 
 
 def add(photo: PhotoWords, text: str, lexicon: Lexicon) -> PhotoWords:
     """Make a word the owner's. One that was theirs before comes back in its place in the tree."""
-    known = [word for word in photo.decided if word.leaf == identity(text)]
+    path = levels_of(text)
+    known = _copies(photo.decided, path)
     owned = [word for word in known if word.status is Status.OWNER]
     earlier = owned or [word for word in known if word.status is Status.UNSURE or word.was_erased]
     for word in earlier:
         source = Source.COMMAND if word in owned and word.source is Source.COMMAND else Source.CONFIRMATION
         photo = give(photo, word.path, source, lexicon)
     if not earlier:
-        photo = give(photo, (text,), Source.COMMAND, lexicon)
-    return _taken_over(photo, adding=True)
+        photo = give(photo, path, Source.COMMAND, lexicon)
+    if len(path) > 1 and key_of(path) not in {word.key for word in owned}:
+        bare = [word for word in _copies(photo.owner, path) if len(word.path) == 1]
+        photo = claims.owe(_move_all(photo, bare, lambda _: path), key_of(path))
+    return _taken_over(moving.settled(photo), adding=True)
+
+
+def respell(photo: PhotoWords, text: str) -> PhotoWords:
+    """Give the owner's word the letter case that they have typed."""
+    path = levels_of(text)
+    misspelled = [word for word in _copies(photo.owner, path) if word.text != path[-1]]
+    return _move_all(photo, misspelled, lambda word: (*word.path[:-1], path[-1]))
+
+
+def rename(photo: PhotoWords, old: Sequence[Word], new: Sequence[Word], moves: Sequence[Move]) -> PhotoWords:
+    """Put words in the place of others. `moves` say what each of their keywords in the files becomes."""
+    targets, leaves = {key_of(move.old): key_of(move.new) for move in moves}, {word.leaf for word in new}
+    by_key, words = {word.key: word for word in new}, list[Word]()
+    for word in photo.words:
+        if word in old:  # the new word takes its place in the owner's order
+            words += filter(None, [by_key.get(targets.get(word.key, word.key))])
+        elif word.source is not Source.MODEL or word.leaf not in leaves:
+            words.append(word)
+    photo = moving.follow(photo, photo._replace(words=tuple(dict.fromkeys([*words, *new]))), moves)
+    for word in new:
+        if word.status is Status.OWNER:
+            photo = claims.hand_over(photo, word)
+            photo = photo if moving.is_in_place(photo, word) else claims.owe(photo, word.key)
+    return _taken_over(photo)
 
 
 def remove(photo: PhotoWords, text: str, lexicon: Lexicon) -> PhotoWords:
@@ -31,16 +60,17 @@ def remove(photo: PhotoWords, text: str, lexicon: Lexicon) -> PhotoWords:
     meant = _meant([*photo.owner, *photo.unsure], text, lexicon) or _meant(photo.rejected, text, lexicon)
     for word in meant:
         photo = reject(photo, word, Source.COMMAND, lexicon)
-    if not meant:
-        name = lexicon.name(text)
-        spelled = lexicon.label(name) if name in lexicon else text
+    leaf = levels_of(text)[-1]
+    if not meant and not photo.with_leaf(identity(leaf)):
+        name = lexicon.name(leaf)
+        spelled = lexicon.label(name) if name in lexicon else leaf
         photo = reject_prediction(photo, spelled, Source.COMMAND, lexicon)
     return _taken_over(photo)
 
 
 def withdraw(photo: PhotoWords, text: str, lexicon: Lexicon) -> PhotoWords:
     """Take back an `add` or a `remove`. A word that had been the owner's before either is theirs again."""
-    rejected = _meant(photo.rejected, text, lexicon) or filter(None, [photo.find(identity(text))])
+    rejected = _meant(photo.rejected, text, lexicon) or filter(None, [photo.find(key_of(levels_of(text)))])
     concerned = [*_meant(photo.owner, text, lexicon), *(w for w in rejected if w.status is Status.REJECTED)]
     earlier = [
         Word(word.path, Status.OWNER, Source.FILE, private=word.private)
@@ -52,6 +82,8 @@ def withdraw(photo: PhotoWords, text: str, lexicon: Lexicon) -> PhotoWords:
 
 def restore(photo: PhotoWords, current: Sequence[Word], earlier: Sequence[Word]) -> PhotoWords:
     """Put words back as they were. An added word that goes is then ours to take out of the files."""
+    if moves := _moves_between(current, earlier):  # an `add` had respelled or moved them
+        return rename(photo, current, earlier, moves)
     leaves = {word.leaf for word in earlier}
     kept = [
         w for w in photo.words if w not in current and not (w.source is Source.MODEL and w.leaf in leaves)
@@ -59,11 +91,11 @@ def restore(photo: PhotoWords, current: Sequence[Word], earlier: Sequence[Word])
     photo = photo._replace(words=(*kept, *earlier))
     for word in current:
         if word.status is Status.OWNER and not photo.find(word.key):
-            photo = _disown(photo, word.key)
+            photo = claims.disown(photo, word.key)
     for word in earlier:
         if word.status is Status.OWNER:
-            photo = _owe(_hand_over(photo, word), word.key)
-    return _taken_over(photo, adding=any(word.status is Status.OWNER for word in earlier))
+            photo = claims.owe(claims.hand_over(photo, word), word.key)
+    return _taken_over(moving.settled(photo), adding=any(word.status is Status.OWNER for word in earlier))
 
 
 def undo(photo: PhotoWords) -> PhotoWords:
@@ -88,7 +120,9 @@ def predict(photo: PhotoWords, predictions: Sequence[Word]) -> PhotoWords:
         for word in photo.words
         if word.source is Source.MODEL and word.leaf not in taken
     ]
-    return photo._replace(words=(*decided, *predictions, *sorted(former)))
+    paths = {word.leaf: word.path for word in photo.predicted}
+    respelled = photo.respelled or any(paths.get(word.leaf, word.path) != word.path for word in predictions)
+    return photo._replace(words=(*decided, *predictions, *sorted(former)), respelled=respelled)
 
 
 def remember(photo: PhotoWords, texts: Iterable[str]) -> PhotoWords:
@@ -114,7 +148,7 @@ def give(
         overruled = word.source is Source.MODEL or word.status is Status.REJECTED
         return overruled and (word.leaf == new.leaf or word.meaning(lexicon) == meaning)
 
-    return _hand_over(_put(photo, new, is_superseded), new)
+    return claims.hand_over(_put(photo, new, is_superseded), new)
 
 
 def give_all(photo: PhotoWords, new: Sequence[Word], lexicon: Lexicon) -> PhotoWords:
@@ -192,8 +226,29 @@ _ALREADY_THEIRS = (Source.FILE, Source.CONFIRMATION)
 
 def _meant(words: Sequence[Word], text: str, lexicon: Lexicon) -> list[Word]:
     """The words that a typed text stands for: that very spelling, or else its other ones."""
-    exact = [word for word in words if word.leaf == identity(text)]
-    return exact or [word for word in words if word.meaning(lexicon) == lexicon.name(text)]
+    path = levels_of(text)
+    if (exact := _copies(words, path)) or len(path) > 1:
+        return exact
+    return [word for word in words if word.meaning(lexicon) == lexicon.name(path[-1])]
+
+
+def _copies(words: Sequence[Word], path: Keyword) -> list[Word]:
+    """Those that are this keyword. A bare word is every keyword that ends in it."""
+    return [word for word in words if stands_for(word.key, key_of(path))]
+
+
+def _move_all(photo: PhotoWords, words: Sequence[Word], path_of: Callable[[Word], Keyword]) -> PhotoWords:
+    new = [word._replace(path=path_of(word)) for word in words]
+    return rename(photo, words, new, _moves_between(words, new)) if words else photo
+
+
+def _moves_between(old: Sequence[Word], new: Sequence[Word]) -> list[Move]:
+    return [
+        Move(before.path, after.path)
+        for before in old
+        for after in _copies(new, before.path)
+        if before.path != after.path and before.status is after.status is Status.OWNER
+    ]
 
 
 def _put(photo: PhotoWords, new: Word, is_superseded: Callable[[Word], bool]) -> PhotoWords:
@@ -207,50 +262,3 @@ def _taken_over(photo: PhotoWords, adding: bool = False) -> PhotoWords:
     if photo.mode is Mode.FOREIGN:
         return resume(photo)
     return photo._replace(mode=Mode.OWNER_ONLY) if adding and photo.mode is Mode.UNDONE else photo
-
-
-def _hand_over(photo: PhotoWords, word: Word) -> PhotoWords:
-    """What we wrote of a word is now the owner's, though no program has saved it as theirs yet."""
-
-    def handed_over(replica: Replica) -> Replica:
-        ours = [key for key in replica.ours if key in (word.key, word.leaf)]
-        if not ours:
-            return replica
-        return replica._replace(
-            ours=ordered(set(replica.ours).difference(ours)),
-            others=tuple(sorted([*replica.others, *ours])),
-            unsynced=ordered([*replica.unsynced, *ours]),
-        )
-
-    return _with_replicas(photo, handed_over)
-
-
-def _owe(photo: PhotoWords, key: str) -> PhotoWords:
-    """Have a word put back into each field that lacks it, even if it never left some other field."""
-
-    def owed(replica: Replica) -> Replica:
-        is_held = key in replica.others or (replica.holds(key) and not any("|" in k for k in replica.others))
-        return replica if is_held else replica._replace(dropped=ordered([*replica.dropped, key]))
-
-    return _with_replicas(photo, owed)
-
-
-def _disown(photo: PhotoWords, key: str) -> PhotoWords:
-    """The copies of a word are now ours to remove."""
-    copies = {key} if photo.find(leaf_of(key)) else {key, leaf_of(key)}
-
-    def disowned(replica: Replica) -> Replica:
-        return replica._replace(
-            ours=ordered([*replica.ours, *copies.intersection(replica.others)]),
-            others=tuple(held for held in replica.others if held not in copies),
-        )
-
-    return _with_replicas(photo, disowned)
-
-
-def _with_replicas(photo: PhotoWords, change: Callable[[Replica], Replica]) -> PhotoWords:
-    places = {
-        name: place._replace(replicas={field: change(replica) for field, replica in place.replicas.items()})
-        for name, place in photo.places.items()
-    }
-    return photo._replace(places=places)

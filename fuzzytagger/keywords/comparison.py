@@ -8,6 +8,7 @@ from fuzzytagger.keywords.contents import OUTSIDE_XMP, SUBJECT, TREE, TREES
 from fuzzytagger.keywords.paths import Keyword, key_of, leaf_of, without_copies
 from fuzzytagger.keywords.photo_words import PhotoWords
 from fuzzytagger.keywords.proof import attributed
+from fuzzytagger.keywords.reading import has_old_words
 from fuzzytagger.keywords.replica import EMPTY, Replica, SeenPlace, marked_key, ordered
 from fuzzytagger.keywords.saves import Save, base_of
 
@@ -124,7 +125,7 @@ class Comparison:
             for field, change in self.changes.items()
         }
         kept = {field: replica for field, replica in replicas.items() if replica != EMPTY}
-        return SeenPlace(kept, save.record, save.signature, save.darktable)
+        return SeenPlace(kept, save.record, save.signature, save.darktable, has_old_words(save.fields))
 
     def _unsynced(self, change: FieldChange) -> tuple[str, ...]:
         """A program that saves a field has seen all that it kept there."""

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 
 from fuzzytagger.keywords.contents import Record
 from fuzzytagger.keywords.paths import Keyword, digest, key_of
+from fuzzytagger.keywords.renaming import Renaming
 from fuzzytagger.keywords.spelling import identity
 
 
@@ -23,6 +24,7 @@ class Edit:
     private_paths: frozenset[str] = frozenset()  # keys of keywords of which the photo gets only the last word
     erased: frozenset[str] = frozenset()  # those of `remove` that must also leave what we keep for an undo
     meanings: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # the words behind damaged copies
+    renamings: tuple[Renaming, ...] = ()  # they are applied first
 
     def public(self) -> "Edit":
         """The edit for the photo itself."""

@@ -4,10 +4,12 @@ from collections.abc import Sequence
 
 from fuzzytagger.keywords import changes
 from fuzzytagger.keywords.comparison import Comparison, FieldChange
-from fuzzytagger.keywords.contents import FILE, SUBJECT
+from fuzzytagger.keywords.contents import FILE, SUBJECT, TREES
 from fuzzytagger.keywords.lexicon import Lexicon
+from fuzzytagger.keywords.moving import words_without_a_flat_copy
 from fuzzytagger.keywords.paths import stands_for
 from fuzzytagger.keywords.photo_words import PhotoWords
+from fuzzytagger.keywords.reading import has_old_words
 from fuzzytagger.keywords.saves import Save
 from fuzzytagger.keywords.spelling import identity
 from fuzzytagger.keywords.word import Source, Word
@@ -21,7 +23,9 @@ def take_loss(
     losses = [
         (comparison, change)
         for comparison, change in fields
-        if change.lost(word.key) and not comparison.darktable_never_saw(change, word.key)
+        if change.lost(word.key)
+        and not comparison.darktable_never_saw(change, word.key)
+        and not _is_from_before_its_rename(photo, comparison.save, change, word)
     ]
     if not losses or any(stands_for(key, word.key) for _, change in fields for key in change.gained):
         return photo
@@ -35,6 +39,12 @@ def take_loss(
     if picked or not all(_outlasts(photo, comparisons, word, *loss) for loss in losses):
         return changes.doubt(photo, word)
     return changes.set_private(photo, word, word.private or not photo.place(FILE).holds(word.key))
+
+
+def _is_from_before_its_rename(photo: PhotoWords, save: Save, change: FieldChange, word: Word) -> bool:
+    """Whether a flat field lacks a word only because one old word there stood for it and for another path."""
+    is_flat = change.field not in TREES
+    return is_flat and has_old_words(save.fields) and word.key in words_without_a_flat_copy(photo)
 
 
 def _had_seen(save: Save, change: FieldChange, word: Word) -> bool:

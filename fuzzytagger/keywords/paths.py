@@ -1,6 +1,6 @@
 """A keyword is its whole path: `Places|Norway|Bergen` is not `Events|Regatta|Bergen`."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from functools import lru_cache
 from typing import TypeVar
 
@@ -12,12 +12,24 @@ Keyword = tuple[str, ...]  # from the top down, as it is spelled
 ROOT = "Auto tags"  # in hierarchical fields, our predictions stand under this keyword
 ROOT_KEY = identity(ROOT)
 BOOKKEEPING = {"darktable", "_digikam_internal_tags_"}  # roots under which programs keep their own notes
+# The branches of a keyword tree under which programs and people keep persons' names.
+PEOPLE = {"people", "persons", "faces", "who", "personen", "personnes", "personas", "gente", "persone"}
 
 
 @lru_cache(maxsize=1 << 14)
 def key_of(keyword: Keyword) -> str:
     """What all spellings of a keyword share, such as `places|norway|bergen`."""
     return "|".join(map(identity, keyword))
+
+
+def levels_of(text: str) -> Keyword:
+    """The keyword that a text such as `Places | Norway` spells."""
+    return tuple(level for each in text.split("|") if (level := each.strip()))
+
+
+def branches_of(keyword: Keyword) -> list[Keyword]:
+    """`Places`, `Places|Norway` and `Places|Norway|Bergen`, for the last of them."""
+    return [keyword[: depth + 1] for depth in range(len(keyword))]
 
 
 def leaf_of(key: str) -> str:
@@ -39,6 +51,12 @@ def without_copies(keywords: Iterable[Keyword]) -> list[Keyword]:
         found.setdefault(key_of(keyword), keyword)
     copies = {leaf_of(key) for key in found if "|" in key}
     return [keyword for key, keyword in found.items() if key not in copies]
+
+
+def without_levels(keywords: Sequence[Keyword]) -> list[Keyword]:
+    """Without the bare words that repeat any level of a path, as Lightroom's flat fields do."""
+    levels = {identity(level) for keyword in keywords if len(keyword) > 1 for level in keyword}
+    return [keyword for keyword in keywords if key_of(keyword) not in levels]
 
 
 def is_marked(keyword: Keyword) -> bool:

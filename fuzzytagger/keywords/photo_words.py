@@ -7,6 +7,7 @@ from types import MappingProxyType
 from typing import NamedTuple
 
 from fuzzytagger.keywords.paths import Keyword, by_leaf, digest, leaf_of, stands_for
+from fuzzytagger.keywords.renaming import Renaming
 from fuzzytagger.keywords.replica import UNSEEN, Replica, SeenPlace
 from fuzzytagger.keywords.word import Source, Status, Word
 
@@ -27,6 +28,8 @@ class _PhotoWordsFields(NamedTuple):
     mode: Mode = Mode.TAGGED
     sidecar_only: bool = False  # at the last write, the photo itself could not or might not be written
     revision: int = 0  # the highest of any record that we have seen in it
+    renamings: tuple[Renaming, ...] = ()
+    respelled: bool = False  # since the last write, a prediction has got another spelling or other parents
 
 
 class PhotoWords(_PhotoWordsFields):
@@ -59,7 +62,12 @@ class PhotoWords(_PhotoWordsFields):
 
     @property
     def paths(self) -> list[Keyword]:
-        return [word.path for word in self.words]
+        """Every keyword that its files may hold."""
+        return [*(word.path for word in self.words), *(renaming.old for renaming in self.renamings)]
+
+    @property
+    def has_old_words(self) -> bool:
+        return any(place.has_old_words for place in self.places.values())
 
     @property
     def undone(self) -> bool:

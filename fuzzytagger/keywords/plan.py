@@ -28,7 +28,7 @@ def lacks_a_correction(photo: PhotoWords) -> bool:
     """Whether the files have yet to follow something that the owner did: a correction, or an undo."""
     if photo.mode is Mode.FOREIGN:
         return False
-    if (photo.undone and holds_ours(photo)) or stuck_words(photo):
+    if (photo.undone and holds_ours(photo)) or stuck_words(photo) or keeps_old_words(photo):
         return True
     places = () if photo.mode is Mode.UNDONE else written_places(photo)
     return any(place_lacks_a_correction(photo, name) for name in places)
@@ -58,6 +58,11 @@ def stuck_words(photo: PhotoWords) -> list[Word]:
     ]
 
 
+def keeps_old_words(photo: PhotoWords) -> bool:
+    """Whether a place that we write still spells a keyword that was renamed."""
+    return photo.has_old_words and any(photo.place(name).has_old_words for name in written_places(photo))
+
+
 def written_places(photo: PhotoWords) -> list[str]:
     """The places that a write reaches. If the photo takes no keywords, it has a sidecar or will get one."""
     sidecars = [name for name in photo.places if name != FILE]
@@ -69,6 +74,8 @@ def written_places(photo: PhotoWords) -> list[str]:
 def place_lacks_a_correction(photo: PhotoWords, name: str) -> bool:
     """A word that the owner added in another program is no reason to write: it is in the file already."""
     place, words = photo.place(name), _allowed_in(name, photo.decided)
+    if place.has_old_words:
+        return True
     owner = [word for word in words if word.status is Status.OWNER]
     for word in owner:
         if not (place.holds(word.key) if word.commanded else photo.holds(word.key)):
@@ -107,7 +114,7 @@ def _lacks_predictions(photo: PhotoWords, name: str) -> bool:
     record, wanted = place.record or _NO_RECORD, {word.leaf for word in _allowed_in(name, photo.predicted)}
     if wanted != set(place.replica(TREE).marked) or not wanted <= place.replica(SUBJECT).leaves:
         return True
-    if wanted != set(map(identity, record.predicted)):
+    if wanted != set(map(identity, record.predicted)) or (wanted and photo.respelled):
         return True
     if not rejections_in(_allowed_in(name, photo.rejected), photo) <= record.rejections:
         return True

@@ -5,7 +5,9 @@ from typing import NamedTuple
 
 from fuzzytagger.keywords import damage
 from fuzzytagger.keywords.contents import FILE, IPTC, OUTSIDE_XMP, TREES, Contents, Field
-from fuzzytagger.keywords.paths import ROOT_KEY, Keyword, is_bookkeeping, is_marked, key_of, leaf_of
+from fuzzytagger.keywords.paths import ROOT, ROOT_KEY, Keyword, is_bookkeeping, is_marked, key_of, leaf_of
+from fuzzytagger.keywords.photo_words import PhotoWords
+from fuzzytagger.keywords.renaming import Renamer, Renaming
 from fuzzytagger.keywords.spelling import identity
 
 
@@ -15,6 +17,8 @@ class FieldWords(NamedTuple):
     marked: Mapping[str, Keyword]  # the paths under our root, by their last words
     plain: Sequence[Keyword]  # all others, with any duplicates
     lists_root: bool  # darktable and Lightroom copy every level of a path into flat fields, our root too
+    has_old_words: bool = False  # some of `plain` stand in the field under the names that they had before
+    doubled: frozenset[str] = frozenset()  # the keys of the old words that stand beside their new ones
 
     @property
     def keys(self) -> list[str]:
@@ -29,15 +33,19 @@ NO_WORDS = FieldWords({}, (), False)
 PlaceWords = Mapping[str, FieldWords]  # by the field's name
 
 
-def words_in(contents: Contents, known: Collection[Keyword]) -> dict[str, PlaceWords]:
-    """By place. `known` are the keywords that the index has for the photo."""
-    meanings = meanings_in(contents, known)
+def words_in(contents: Contents, photo: PhotoWords) -> dict[str, PlaceWords]:
+    """By place. `photo` is what the index has."""
+    meanings = meanings_in(contents, photo.paths)
     keywords = [keyword for field in contents.fields for keyword in field.keywords]
     notes = {identity(level) for keyword in keywords if is_bookkeeping(keyword) for level in keyword}
     places: dict[str, dict[str, FieldWords]] = {place: {} for place in contents.places}
     for field in contents.fields:
         places[field.place][field.name] = _words_of(field, meanings, () if field.name in TREES else notes)
-    return {**places}
+    return {place: _renamed(fields, photo.renamings) for place, fields in places.items()}
+
+
+def has_old_words(fields: PlaceWords) -> bool:
+    return any(words.has_old_words for words in fields.values())
 
 
 def meanings_in(contents: Contents, known: Collection[Keyword]) -> damage.Meanings:
@@ -67,6 +75,22 @@ def _words_of(field: Field, meanings: damage.Meanings, notes: Collection[str]) -
         and leaf_of(key_of(keyword))
     ]
     return FieldWords(marked, plain, ROOT_KEY in map(key_of, keywords))
+
+
+def _renamed(fields: PlaceWords, renamings: Sequence[Renaming]) -> PlaceWords:
+    if not renamings:
+        return fields
+    marked = [(ROOT, leaf) for words in fields.values() for leaf in words.marked]
+    renamer = Renamer(
+        renamings, [*marked, *(keyword for words in fields.values() for keyword in words.plain)]
+    )
+
+    def renamed(name: str, words: FieldWords) -> FieldWords:
+        plain = renamer.field(name, words.plain)
+        doubled = set(words.keys).difference(map(key_of, plain)) if set(plain) < set(words.plain) else ()
+        return words._replace(plain=plain, has_old_words=plain != words.plain, doubled=frozenset(doubled))
+
+    return {name: renamed(name, words) for name, words in fields.items()}
 
 
 def _mended(keywords: Sequence[Keyword], meanings: damage.Meanings) -> Iterable[Keyword]:

@@ -6,7 +6,7 @@ We often have to infer what the owner meant. Where we can't be sure, nothing las
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 
-from fuzzytagger.keywords import changes, plan, records
+from fuzzytagger.keywords import changes, moving, plan, records
 from fuzzytagger.keywords.comparison import Comparison
 from fuzzytagger.keywords.contents import FILE, Contents
 from fuzzytagger.keywords.gains import is_outside_the_file, take_gains
@@ -22,8 +22,10 @@ from fuzzytagger.keywords.word import Source, Status, Word
 def first_sight(
     contents: Contents, lexicon: Lexicon, library: str, original: PhotoWords | None = None
 ) -> PhotoWords:
-    """The words of a file that is new to the index. Only rejections follow from the original of a copy."""
-    photo = changes.inherit(PhotoWords(), original.rejected if original else ())
+    """The words of a file that is new to the index. Rejections and renamings follow to a copy."""
+    photo = PhotoWords()
+    if original:
+        photo = changes.inherit(PhotoWords(renamings=original.renamings), original.rejected)
     comparisons = _compare(photo, contents, original)
     photo = _having_seen(photo, comparisons)
     found = without_copies(keyword for comparison in comparisons for _, keyword in comparison.gains)
@@ -54,6 +56,9 @@ def reconcile(
     `edited` means that its pixels have changed. `older` are the places whose times have gone back.
     """
     comparisons = _compare(photo, contents, None, edited, older)
+    if typed := {key for comparison in comparisons for key in comparison.save.old_words_typed_again}:
+        photo = moving.without_renamings(photo, typed)
+        comparisons = _compare(photo, contents, None, edited, older)
     mode, revision = _mode(photo, comparisons, library), photo.revision
     photo = take_in(_having_seen(photo, comparisons), comparisons, lexicon, revision)
     return photo._replace(mode=mode)
@@ -87,7 +92,7 @@ def _compare(
     edited: bool = False,
     older: Collection[str] = (),
 ) -> list[Comparison]:
-    words = words_in(contents, photo.paths)
+    words = words_in(contents, photo)
     saves = (Save.of(place, photo, contents, words) for place in dict.fromkeys([*words, *photo.places]))
     return [
         Comparison.of(replace(save, is_older=save.place in older), photo, original, edited) for save in saves

@@ -48,6 +48,7 @@ class SeenPlace(NamedTuple):
     record: Record | None = None
     signature: Signature = Signature()
     darktable: bool = False
+    has_old_words: bool = False  # it still spells a keyword that was renamed; the replicas have the new one
 
     def replica(self, field: str) -> Replica:
         return self.replicas.get(field, EMPTY)

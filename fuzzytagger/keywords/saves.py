@@ -86,6 +86,16 @@ class Save:
         """Whether the program that saved the place this time also did so the time before."""
         return bool(self.signature and self.signature.program == self.before.signature.program)
 
+    @property
+    def old_words_typed_again(self) -> set[str]:
+        """The keys of renamed words that are back beside their new ones, if the save did nothing else."""
+        doubled = {key for words in self.fields.values() for key in words.doubled}
+        if not doubled or self.before.has_old_words or self.darktable:
+            return set()
+        lacks_new_words = any(words.has_old_words and not words.doubled for words in self.fields.values())
+        is_stale = lacks_new_words or self.record_changed or self.lost_record
+        return set() if is_stale or self.changed or self.changed_other_properties else doubled
+
     @cached_property
     def by_darktable(self) -> bool:
         if self.catalogue or not (self.darktable and self.signature):

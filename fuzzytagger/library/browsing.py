@@ -58,7 +58,8 @@ class Browsing:
 
     def predictable_words(self) -> list[str]:
         vocabulary = self.models.vocabulary
-        return [vocabulary.label(name) for name in vocabulary.names if name not in vocabulary.blocked]
+        names = dict.fromkeys(map(vocabulary.given_as, vocabulary.names))
+        return [vocabulary.label(name) for name in names if name not in vocabulary.blocked]
 
     def spelling(self, text: str) -> Spelling:
         vocabulary = self.models.vocabulary

@@ -1,54 +1,101 @@
 """The owner's corrections: adding, removing and withdrawing a word."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
 from fuzzytagger.errors import PhotoError
+from fuzzytagger.index.entry import Entry
 from fuzzytagger.index.journal import Action, Author
+from fuzzytagger.index.query.tree import Or, Rejected, Word
 from fuzzytagger.keywords import changes
+from fuzzytagger.keywords.paths import ROOT
+from fuzzytagger.keywords.photo_words import PhotoWords
 from fuzzytagger.keywords.spelling import identity
 from fuzzytagger.library.gate import Access
 from fuzzytagger.library.photo import Photo
-from fuzzytagger.library.report import Outcome, Report, Tally
+from fuzzytagger.library.report import Each, Outcome, Report, Tally
+from fuzzytagger.library.search.finder import Finder
 from fuzzytagger.library.sync.recorder import Heading, Recorder
 from fuzzytagger.library.sync.request import Request
 from fuzzytagger.library.sync.sync import Sync
 from fuzzytagger.library.sync.writing import what_stays
-from fuzzytagger.metadata.fields import check_keyword
+from fuzzytagger.library.tagging import Tagging
+from fuzzytagger.library.tree.adding import Adding
+from fuzzytagger.library.tree.tree import KeywordTree
+from fuzzytagger.library.tree.typed import Typed
+from fuzzytagger.metadata.fields import check_path
 from fuzzytagger.metadata.mentions import mentions
 from fuzzytagger.metadata.names import PHOTO_SUFFIXES
 
-CHANGES = {Action.ADD: changes.add, Action.REMOVE: changes.remove, Action.WITHDRAW: changes.withdraw}
+CHANGES = {Action.REMOVE: changes.remove, Action.WITHDRAW: changes.withdraw}
 
 
-def correct(sync: Sync, author: Author, action: Action, word: str, paths: Sequence[Path]) -> Report:
+def correct(
+    tagging: Tagging, author: Author, action: Action, text: str, paths: Sequence[Path], each: Each | None
+) -> Report:
     """A photo that is offline takes the correction too, and its files do when it is back."""
-    check_keyword(word := word.strip())
-    tally, vocabulary = Tally(), sync.models.vocabulary
-    recorder = Recorder(sync.journal, author, Heading(action, word))
-    request = Request(
-        Access.CORRECTION, lambda entry: CHANGES[action](entry.keywords, word, vocabulary), recorder
+    sync, typed, tally = tagging.sync, Typed.of(text), Tally(each)
+    check_path((ROOT, *typed.path) if typed.is_ours and action is Action.ADD else typed.path)
+    vocabulary, folders = (
+        sync.models.vocabulary,
+        [path for path in paths if path.is_dir() or _is_away(sync, path)],
     )
-    for outcome in sync.run(_photos_among(sync, paths, tally), request):
+    photos = list(_named_photos([path for path in paths if path not in folders], tally))
+    change: Callable[[Entry], PhotoWords]
+    if action is Action.ADD:
+        photos = list(dict.fromkeys([*photos, *tagging.photos_below(folders, among=paths)]))
+        change = adding = Adding(KeywordTree(sync.index, vocabulary), typed, photos)
+        heading, tally.report.notes = Heading(Action.LABEL if folders else action, adding.word), adding.notes
+    else:
+        change, heading = (
+            (lambda entry: CHANGES[action](entry.keywords, typed.text, vocabulary)),
+            Heading(action, typed.text),
+        )
+        photos = list(dict.fromkeys([*photos, *_having(sync, text, folders, change)]))
+    recorder = Recorder(sync.journal, author, heading)
+    for outcome in sync.run(photos, Request(Access.CORRECTION, change, recorder)):
         error = outcome.error if outcome.photo or outcome.error else "there is no such photo"
         if action is Action.REMOVE and outcome.photo and not outcome.photo.offline:
             error = error or _what_the_settings_keep(sync, outcome.photo)
-            tally.report.notes += _other_mentions(outcome.photo, word)
+            tally.report.notes += _other_mentions(outcome.photo, typed.path[-1])
         # A request that came to nothing is a failure, even if its cause was reported before.
         tally.add(replace(outcome, error=error, repeated=False))
-    return replace(tally.report, entry=recorder.number)
+    return replace(tally.report, entry=recorder.number, word=heading.word)
 
 
-def _photos_among(sync: Sync, paths: Sequence[Path], tally: Tally) -> Iterator[Path]:
+def _is_away(sync: Sync, path: Path) -> bool:
+    """Whether it is a folder of photos on a drive that is offline."""
+    return (
+        path.suffix.lower() not in PHOTO_SUFFIXES
+        and not path.exists()
+        and sync.index.find.has_photos_below(path)
+    )
+
+
+def _named_photos(paths: Sequence[Path], tally: Tally) -> Iterator[Path]:
     for path in paths:
-        if path.is_dir():
-            tally.add(Outcome(path, error="this is a folder; name the photos in it"))
-        elif path.suffix.lower() not in PHOTO_SUFFIXES and path.exists():
+        if path.suffix.lower() not in PHOTO_SUFFIXES and path.exists():
             tally.add(Outcome(path, error="this is not a photo"))
         else:
             yield path
+
+
+def _having(
+    sync: Sync, text: str, folders: Sequence[Path], change: Callable[[Entry], PhotoWords]
+) -> Iterator[Path]:
+    """The photos in some folders that lose a word. Rejecting it on all the others would rewrite them."""
+    if not folders:
+        return
+    index = sync.index
+    below = {id for folder in folders for id in index.find.at_or_below(folder)}
+    found = Finder(index, sync.models.vocabulary).engine.matches(Or((Word(text), Rejected(text))))
+    for ids in index.pages_of(sorted(below & found.keys())):
+        for entry in index.by_ids(ids):
+            words = entry.keywords
+            if not {*words.decided, *words.predicted} <= set(change(entry).words):
+                yield Path(entry.path)
 
 
 def _what_the_settings_keep(sync: Sync, photo: Photo) -> str:

@@ -59,6 +59,10 @@ class Gate:
         is_ours_to_write = not self.writes_nothing and entry.keywords.mode is not Mode.FOREIGN
         return is_ours_to_write and access is not Access.READ_ONLY and not entry.pending
 
+    def allows_renaming(self, entry: Entry, roots: Sequence[Path]) -> bool:
+        """Whether `tag` may give a photo's sidecar another name."""
+        return not self.writes_nothing and not self._exclusions.cover(Path(entry.path), roots)
+
     def hold_if_many(self, stamps: Mapping[str, str], *, at_start: bool = False) -> set[str]:
         """The rule on large rewrites. Given the stamps of photos by path, it returns the paths that are held.
 

@@ -11,10 +11,11 @@ from contextlib import closing, contextmanager
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING, Self, TextIO
 
 from fuzzytagger.errors import PhotoError, TaggerError
 from fuzzytagger.index.index import Index
+from fuzzytagger.keywords.paths import leaf_of
 from fuzzytagger.library.models import Models
 from fuzzytagger.places import Places, expand_home
 from fuzzytagger.settings import Settings
@@ -33,10 +34,14 @@ if TYPE_CHECKING:
     from fuzzytagger.library.photo import Photo
     from fuzzytagger.library.predictor import Predictor
     from fuzzytagger.library.report import Each, Outcome, Report
+    from fuzzytagger.library.search.counting import TreeWord
     from fuzzytagger.library.search.finder import Finder, Results
     from fuzzytagger.library.summary import Summary
     from fuzzytagger.library.sync.sync import Sync
     from fuzzytagger.library.tagging import Tagging
+    from fuzzytagger.library.tree.tree import KeywordTree
+    from fuzzytagger.library.tree_changes.commands import TreeCommands
+    from fuzzytagger.library.tree_changes.editing import Editing
     from fuzzytagger.library.watching import Watching
     from fuzzytagger.model.vocabulary.vocabulary import Vocabulary
     from fuzzytagger.vision.interface import Executor
@@ -136,13 +141,13 @@ class Library:
 
     # Correcting and learning.
 
-    def add(self, word: str, paths: Paths) -> Report:
-        """Give photos a keyword, confirm a predicted one, or restore an unsure one."""
-        return self._correct("add", word, paths)
+    def add(self, word: str, paths: Paths, *, each: Each | None = None) -> Report:
+        """Give photos and folders a word or a path such as `Pets|Rex`, or confirm or restore one."""
+        return self._correct("add", word, paths, each)
 
-    def remove(self, word: str, paths: Paths) -> Report:
-        """Take a keyword from photos. It never returns to them."""
-        return self._correct("remove", word, paths)
+    def remove(self, word: str, paths: Paths, *, each: Each | None = None) -> Report:
+        """Take a keyword from photos, or from those in a folder that have it. It never returns to them."""
+        return self._correct("remove", word, paths, each)
 
     def withdraw(self, word: str, paths: Paths) -> Report:
         """Take back an `add` or a `remove`."""
@@ -156,7 +161,7 @@ class Library:
         added = self.add(word, paths)
         if added.errors and not added.photos:
             raise TaggerError(added.errors[0])
-        lesson = self._training().retrain(Order(Action.TEACH, word.strip()))
+        lesson = self._training().retrain(Order(Action.TEACH, leaf_of(word).strip()))
         lesson.rescored.writes.errors[:0] = added.errors
         return lesson
 
@@ -165,7 +170,7 @@ class Library:
         from fuzzytagger.index.journal import Action
         from fuzzytagger.library.learn.retrain import Order
 
-        return self._training().retrain(Order(Action.STOP, word.strip()))
+        return self._training().retrain(Order(Action.STOP, leaf_of(word).strip()))
 
     def retrain(self, *, dry_run: bool = False, new_words: bool = True) -> Lesson:
         """Learn from the owner's keywords and corrections, and update the library.
@@ -174,6 +179,8 @@ class Library:
         """
         from fuzzytagger.library.learn.retrain import Order
 
+        if not dry_run:
+            self.finish_interrupted()
         starts = new_words and self._author_name == "command"
         return self._training().retrain(Order(starts_added_words=starts, dry_run=dry_run))
 
@@ -190,6 +197,44 @@ class Library:
         from fuzzytagger.library.learn.rescore import rescore
 
         return rescore(self._sync())
+
+    # The keyword tree.
+
+    def tree(self) -> list[TreeWord]:
+        """Every word of the tree before its children, with the number of photos that `search` finds."""
+        from fuzzytagger.library.search.counting import counted_tree
+
+        return counted_tree(self._tree())
+
+    def rename(self, old: str, new: str, *, dry_run: bool = False, each: Each | None = None) -> Report:
+        """Respell, move or merge a word or a branch everywhere: the owner's, a learned one or ours."""
+        return self._tree_commands().rename(old, new, dry_run, each)
+
+    def block(self, word: str, *, each: Each | None = None) -> Report:
+        """Never predict a word, and take its predictions away. The owner's own keywords stay."""
+        return self._tree_commands().block(word, True, each)
+
+    def unblock(self, word: str, *, each: Each | None = None) -> Report:
+        return self._tree_commands().block(word, False, each)
+
+    def blocked(self) -> list[str]:
+        return sorted(map(self.vocabulary.label, self.vocabulary.blocked))
+
+    def import_keywords(self, file: AnyPath, *, each: Each | None = None) -> Report:
+        """Add a keyword list of Lightroom's or darktable's to the tree. It teaches nothing."""
+        return self._tree_commands().import_list(expand_home(file, str(file)), each)
+
+    def export_keywords(self, file: AnyPath | TextIO) -> Report:
+        """Write the owner's tree as such a list."""
+        from fuzzytagger.library.tree.lists import export
+
+        return export(
+            self._tree(), expand_home(file, str(file)) if isinstance(file, str | os.PathLike) else file
+        )
+
+    def finish_interrupted(self) -> list[tuple[JournalEntry, Report]]:
+        """Finish any change to the tree that was killed half way. Whatever changes photos does this first."""
+        return self._editing().finish_interrupted() if self.places.unfinished.exists() else []
 
     # The journal.
 
@@ -212,7 +257,10 @@ class Library:
         """Take back an entry of the journal: by default, the last that has not been taken back."""
         from fuzzytagger.library.reverting import entry_to_revert, revert
 
+        self.finish_interrupted()
         entry = entry_to_revert(self._parts.journal, number)
+        if entry.new_word is not None:
+            return self._editing().revert(entry)
         if entry.model is not None:
             return self._training().revert(entry)
         return revert(self._sync(), self._author, entry)
@@ -248,9 +296,10 @@ class Library:
 
         advice = Advice.read(self.places.data)
         to_block = [w for w in advice.to_block if self.vocabulary.name(w) not in self.vocabulary.blocked]
-        return Summary.of(
-            self.index, replace(advice, to_block=to_block), writes=self.settings.write != "none"
+        advice = replace(
+            advice, to_learn=list(filter(self._finder().engine.has, advice.to_learn)), to_block=to_block
         )
+        return Summary.of(self.index, advice, writes=self.settings.write != "none")
 
     def folders(self) -> dict[Path, bool]:
         """Every folder that was tagged or is to be watched, and whether it is online."""
@@ -403,11 +452,27 @@ class Library:
 
         return Finder(self.index, self.vocabulary)
 
-    def _correct(self, action: str, word: str, paths: Paths) -> Report:
+    def _tree(self) -> KeywordTree:
+        from fuzzytagger.library.tree.tree import KeywordTree
+
+        return KeywordTree(self.index, self.vocabulary)
+
+    def _editing(self) -> Editing:
+        from fuzzytagger.library.tree_changes.editing import Editing
+
+        return Editing(self._sync(), self._author, self.places.unfinished)
+
+    def _tree_commands(self) -> TreeCommands:
+        from fuzzytagger.library.tree_changes.commands import TreeCommands
+
+        return TreeCommands(self._editing())
+
+    def _correct(self, action: str, word: str, paths: Paths, each: Each | None = None) -> Report:
         from fuzzytagger.index.journal import Action
         from fuzzytagger.library.correcting import correct
 
-        return correct(self._sync(), self._author, Action(action), word, self._locate_all(paths))
+        self.finish_interrupted()
+        return correct(self._tagging(), self._author, Action(action), word, self._locate_all(paths), each)
 
     def _locate_all(self, paths: Paths) -> list[Path]:
         return [self.locate(path) for path in ([paths] if isinstance(paths, str | os.PathLike) else paths)]
@@ -415,6 +480,8 @@ class Library:
     @contextmanager
     def _rehearsal(self, dry_run: bool) -> Iterator[Library]:
         """This library or, for a dry run before there is an index, one that leaves none behind."""
+        if not dry_run:
+            self.finish_interrupted()
         if not dry_run or self.places.index.exists():
             yield self
             return

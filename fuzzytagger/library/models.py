@@ -7,8 +7,10 @@ from contextlib import suppress
 from functools import cached_property
 from typing import TYPE_CHECKING
 
+from fuzzytagger import storage
 from fuzzytagger.errors import TaggerError
 from fuzzytagger.index.index import Index
+from fuzzytagger.keywords.decisions import Decisions
 from fuzzytagger.model.vocabulary.vocabulary import Vocabulary
 from fuzzytagger.places import Places
 from fuzzytagger.settings import Settings
@@ -19,7 +21,9 @@ if TYPE_CHECKING:
     from fuzzytagger.library.plugins.registry import Plugins
     from fuzzytagger.library.predictor import Predictor
     from fuzzytagger.model.interface import KeywordModel
-    from fuzzytagger.model.store import ModelStore
+    from fuzzytagger.model.store import ModelStore, TaughtWords
+
+DECISIONS_FORMAT = 1
 
 FileStates = list[tuple[str, int, int]]
 
@@ -47,26 +51,46 @@ class Models:
 
     @property
     def vocabulary(self) -> Vocabulary:
-        places, states = self._places, _states(self._vocabulary_files())
-        if not self._vocabulary or self._vocabulary[0] != states:
-            self._vocabulary = (
-                states,
-                Vocabulary.load(places.vocabulary, self._settings.language, places.languages),
-            )
-        return self._vocabulary[1]
+        states, loaded = _states(self._vocabulary_files()), self._vocabulary
+        if not loaded or loaded[0] != states:
+            self._vocabulary = loaded = states, self.vocabulary_with(_read_decisions(self._places.tree))
+        return loaded[1]
 
-    def untrained(self) -> KeywordModel:
+    def vocabulary_with(self, decisions: Decisions) -> Vocabulary:
+        places = self._places
+        return Vocabulary.load(places.vocabulary, self._settings.language, places.languages, decisions)
+
+    def decide(self, change: Callable[[Decisions], Decisions]) -> None:
+        """Change the owner's decisions. The caller brings the photos up to them."""
+        with self._index().writing():
+            before = _read_decisions(self._places.tree)
+            if (after := change(before)) != before:
+                storage.save_document(self._places.tree, DECISIONS_FORMAT, vars(after))
+                self._vocabulary = None
+
+    def untrained(self, vocabulary: Vocabulary | None = None) -> KeywordModel:
         """The model that the settings name, as it is before any training."""
-        return self.plugins.model(self._settings, self.vocabulary)
+        return self.plugins.model(self._settings, vocabulary or self.vocabulary)
+
+    def taught(self) -> TaughtWords:
+        """The words that the model in use was taught, by the names that they have now."""
+        from fuzzytagger.library.model_upgrade import taught_words
+
+        model, vocabulary = self.untrained(), self.vocabulary
+        spellings = vocabulary.decisions.spellings_in(self.store.version(model))
+        taught = taught_words(model, self.store, self._index(), vocabulary)
+        return taught.renamed({name: vocabulary.name(text) for name, text in spellings.items()})
 
     def predictor(self) -> Predictor:
         from fuzzytagger.library.predictor import Predictor, version_of
 
-        model, vocabulary, current = self.untrained(), self.vocabulary, self._predictor
-        store, keywords = self.store, self._keywords()
+        vocabulary, current = self.vocabulary, self._predictor
+        model, store, keywords = self.untrained(vocabulary), self.store, self._keywords()
         version = version_of(model, store, vocabulary, self.plugins.version, keywords)
-        if not current or current.version != version:
-            current = Predictor.load(model, store, vocabulary, self._index(), keywords, version)
+        if not current or current.version != version or current.vocabulary is not vocabulary:
+            current = Predictor.load(
+                model, store, vocabulary, self._index(), keywords, version, self.taught()
+            )
             self._predictor = current
         return current
 
@@ -87,7 +111,18 @@ class Models:
         return self._setting[1]
 
     def _vocabulary_files(self) -> list[Path]:
-        return [self._places.vocabulary, *self._places.languages.glob("*.txt")]
+        return [self._places.vocabulary, self._places.tree, *self._places.languages.glob("*.txt")]
+
+
+def _read_decisions(path: Path) -> Decisions:
+    """Carrying on without them would bring back words that the owner has blocked or renamed."""
+    fields = {name: type(value) for name, value in vars(Decisions()).items()}
+    try:
+        found = storage.read_document(path, DECISIONS_FORMAT, **fields)
+    except storage.DamagedDocument as error:
+        lost = "the imported lists, and which of our words you have blocked or renamed"
+        raise TaggerError(f"{error}. Restore it from a backup, or delete it and lose {lost}.") from None
+    return Decisions(**{name: found[name] for name in fields}) if found else Decisions()
 
 
 def _states(paths: list[Path]) -> FileStates:

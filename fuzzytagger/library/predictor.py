@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property, partial
 
@@ -19,10 +19,11 @@ from fuzzytagger.keywords.paths import digest
 from fuzzytagger.keywords.photo_words import Mode, PhotoWords
 from fuzzytagger.keywords.spelling import identity
 from fuzzytagger.keywords.word import Source, Status, Word
-from fuzzytagger.library.model_upgrade import taught_words, upgrader
+from fuzzytagger.library.model_upgrade import upgrader
+from fuzzytagger.library.namesakes import unseen_words
 from fuzzytagger.model.choice import Threshold, choose
 from fuzzytagger.model.interface import CalibratedModel, JudgingModel, KeywordModel
-from fuzzytagger.model.store import ModelStore
+from fuzzytagger.model.store import ModelStore, TaughtWords
 from fuzzytagger.model.vocabulary.vocabulary import Vocabulary
 from fuzzytagger.vision.interface import RevisedFeatures
 from fuzzytagger.vision.regions import Regions
@@ -55,6 +56,9 @@ class Predictor:
     untrained_words: frozenset[str]  # what the model knew before it learned from the owner
     learning: frozenset[str]  # the names of the words outside the vocabulary that it may give besides
     is_public: Callable[[str], bool]  # whether the owner has put a word into any photo itself
+    renamed: Mapping[
+        str, str
+    ]  # the new spellings of the words that were renamed since the model learned them
 
     @classmethod
     def load(
@@ -65,17 +69,17 @@ class Predictor:
         index: Index,
         keywords: str,
         version: str,
+        taught: TaughtWords,
     ) -> Predictor:
         """`keywords` is the setting of that name."""
         model.restore({})
         untrained_words = frozenset(model.words)
         vectors = Vectors.open(index, model.features.version)
-        learning = taught_words(model, store, index, vocabulary).learning
         store.load(model, upgrader(model, index, vocabulary, partial(read_regions, vectors)))
         threshold = Threshold.at(model.needed if isinstance(model, CalibratedModel) else 0.5, keywords)
-        return cls(
-            model, vocabulary, vectors, threshold, version, untrained_words, learning, index.find.is_public
-        )
+        renamed = vocabulary.decisions.spellings_in(store.version(model))
+        known = untrained_words, taught.learning, index.find.is_public, renamed
+        return cls(model, vocabulary, vectors, threshold, version, *known)
 
     def stored(self, keys: Sequence[str]) -> tuple[list[str], Regions]:
         return read_regions(self.vectors, keys)
@@ -90,7 +94,7 @@ class Predictor:
         return self.model.degrees(Regions.stack(photos)) if photos else np.zeros((0, 0), np.float32)
 
     def name(self, word: str) -> str:
-        return name_of(word, self.vocabulary)
+        return self.vocabulary.given_as(name_of(word, self.vocabulary))
 
     def predict(
         self, entries: Sequence[Entry], degrees: Degrees, outdated: Sequence[bool] = ()
@@ -102,16 +106,28 @@ class Predictor:
         rejected = [self.rejected_names(entry) for entry in entries]
         before = [self._given_before(entry) for entry in entries]
         chosen = choose(
-            degrees * self._allowed, self._names, self.vocabulary, self.threshold, before, rejected
+            degrees * self._allowed, self.names, self.vocabulary, self.threshold, before, rejected
         )
         is_private = cache(lambda word: word in self._learned_words and not self.is_public(word))
         waiting = [row for row, is_outdated in enumerate(outdated) if is_outdated]
         for row in waiting:
             chosen[row] = self._as_it_was(entries[row], chosen[row], rejected[row])
         found = [self._with_words(*row, is_private) for row in zip(entries, chosen, rejected, strict=True)]
+        for row, entry in enumerate(found):
+            if entry.unseen or entry.keywords.decided:
+                found[row] = entry._replace(unseen=self.unseen_words(entry, degrees[row]))
         for row in waiting:
             found[row] = found[row]._replace(model=DUE)
         return found
+
+    def unseen_words(self, entry: Entry, degrees: NDArray[np.float32]) -> tuple[str, ...]:
+        """Only a model whose degrees are chances can tell that a photo shows no trace of a word."""
+        if not self._is_calibrated or not degrees.any():
+            return ()
+        columns = self.columns
+        return unseen_words(
+            entry, self.vocabulary, lambda name: degrees[columns[name]] if name in columns else 1
+        )
 
     def is_label(self, word: str) -> bool:
         """Whether the model knows a word only from the owner's photos, and has not been asked to give it."""
@@ -145,7 +161,8 @@ class Predictor:
         learned = {
             each: chosen[each] for name in filter(is_learned, chosen) for each in vocabulary.lineage(name)
         }
-        return learned | {word.name: word.degree for word in entry.keywords.predicted if stays(word.name)}
+        given = {vocabulary.given_as(word.name): word.degree for word in entry.keywords.predicted}
+        return learned | {name: degree for name, degree in given.items() if stays(name)}
 
     def _given_before(self, entry: Entry) -> set[str]:
         """The words that stay while they are only a little short. That is for noise, not a new setting."""
@@ -153,7 +170,8 @@ class Predictor:
         if not entry.model:  # a new index goes by what is in the files
             return {self.vocabulary.name(leaf) for place in words.places.values() for leaf in place.marked}
         is_same_setting = entry.model.partition(".")[2] == self.version.partition(".")[2]
-        return {self.name(word.name) for word in words.predicted if is_same_setting}
+        names = {self.name(word.name) for word in words.predicted if is_same_setting}
+        return names | {self.name(self.renamed[name]) for name in names & self.renamed.keys()}
 
     def _with_words(
         self,
@@ -211,8 +229,23 @@ class Predictor:
 
     @cached_property
     def columns(self) -> dict[str, int]:
-        """The column of each word's degrees, by its name."""
-        return {name: column for column, name in enumerate(self._names)}
+        """The column of each word's degrees, by the name that it has, or had before it was merged."""
+        own = {name_of(word, self.vocabulary): column for column, word in enumerate(self.words)}
+        return {name: column for column, name in enumerate(self.names)} | own
+
+    @cached_property
+    def words(self) -> list[str]:
+        """The model's words as they are spelled now."""
+        return [self.renamed.get(identity(word), word) for word in self.model.words]
+
+    @cached_property
+    def names(self) -> list[str]:
+        """The name that each of the model's words is given under."""
+        return [self.name(word) for word in self.words]
+
+    @cached_property
+    def _is_calibrated(self) -> bool:
+        return isinstance(self.model, CalibratedModel)
 
     @cached_property
     def _corrected_words(self) -> set[str]:
@@ -221,19 +254,15 @@ class Predictor:
 
     @cached_property
     def _allowed(self) -> NDArray[np.bool_]:
-        return np.array([not self.is_label(word) for word in self.model.words], bool)
+        return np.array([not self.is_label(word) for word in self.words], bool)
 
     @cached_property
     def _revised(self) -> RevisedFeatures | None:
         return self.model.features if isinstance(self.model.features, RevisedFeatures) else None
 
     @cached_property
-    def _names(self) -> list[str]:
-        return [self.name(word) for word in self.model.words]
-
-    @cached_property
     def _spellings(self) -> dict[str, str]:
-        return self._outside_vocabulary(self.model.words)
+        return self._outside_vocabulary(self.words)
 
     @cached_property
     def _learned_words(self) -> set[str]:
@@ -241,4 +270,4 @@ class Predictor:
 
     @cached_property
     def _names_by_digest(self) -> dict[str, str]:
-        return self._by_digest(self.model.words)
+        return self._by_digest(self.words)

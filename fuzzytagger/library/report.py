@@ -35,6 +35,9 @@ class Report:
     errors: list[str] = field(default_factory=list)  # each names a file and the cause
     notes: list[str] = field(default_factory=list)  # what the owner should know, though nothing failed
     entry: int | None = None  # the number of its entry in the journal, if it changed anything
+    word: str = ""  # the keyword that it was about, with its path in the tree
+    new_word: str = ""  # what a rename made of that
+    words: int = 0  # in the list that was imported or exported
 
 
 class Tally:

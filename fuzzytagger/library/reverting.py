@@ -43,10 +43,7 @@ def revert(sync: Sync, author: Author, reverted: JournalEntry) -> Report:
     for change in journal.changes(reverted.number):
         by_photo.setdefault(change.id, []).append(change)
     for id, (*_, change) in by_photo.items():
-        # Ids start again in an index that was lost, so one alone does not show that it is the same photo.
-        found = [
-            e for e in sync.index.by_ids([id]) if change.fingerprint == e.fingerprint or change.path == e.path
-        ]
+        found = list(filter(change.is_of, sync.index.by_ids([id])))
         if found and found[0].state != "deleted":
             paths.append(Path(found[0].path))
         else:

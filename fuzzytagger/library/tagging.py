@@ -11,6 +11,7 @@ from fuzzytagger.index.journal import Action, Author
 from fuzzytagger.index.schema import Work
 from fuzzytagger.keywords import changes, plan
 from fuzzytagger.keywords.photo_words import Mode
+from fuzzytagger.library import settings_changes
 from fuzzytagger.library.gate import Access
 from fuzzytagger.library.photo import Photo
 from fuzzytagger.library.predictor import Predictor
@@ -53,10 +54,14 @@ class Tagging:
             self.sync.register.add(
                 self.sync.index, [path for path, tree in trees.items() if tree.is_wanted()]
             )
+            for path in paths:
+                settings_changes.rename_sidecars(self.sync, path, list(trees))
         request = Request(
             Access.TAG, lambda entry: changes.resume(entry.keywords), None, list(trees), gone, dry_run
         )
-        return tally.add_all(self.sync.run(due(), request))
+        report = tally.add_all(self.sync.run(due(), request))
+        report.notes += settings_changes.words_left_behind(self.sync, paths)
+        return report
 
     def undo(self, paths: Sequence[Path], author: Author, dry_run: bool, each: Each | None) -> Report:
         tally, index = Tally(each), self.sync.index
@@ -101,10 +106,19 @@ class Tagging:
 
         return tally.add_all(self.sync.run(photos(), Request(Access.READ_ONLY, roots=roots, seen_to_go=gone)))
 
-    def photos_in(self, paths: Iterable[Path]) -> Iterator[Path]:
+    def photos_below(self, folders: Sequence[Path], among: Sequence[Path]) -> Iterator[Path]:
+        """Those that `tag` would look at, and those that are offline. `among` are all the named paths."""
+        index = self.sync.index
+        for folder in folders:
+            if folder.is_dir():
+                yield from self.photos_in([folder], among)
+            ids = index.find.offline_below(folder) if folder.is_dir() else index.find.at_or_below(folder)
+            yield from (Path(entry.path) for entry, _ in index.to_show(ids) if entry.state != "deleted")
+
+    def photos_in(self, paths: Iterable[Path], among: Sequence[Path] = ()) -> Iterator[Path]:
         for path in paths:
             if path.is_dir():
-                for listing in self._tree(path).listings():
+                for listing in self._tree(path, among).listings():
                     yield from (Path(listing.folder, name) for name in sorted(listing.stamps))
             else:
                 yield path

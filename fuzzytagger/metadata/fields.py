@@ -8,9 +8,13 @@ from fuzzytagger.errors import TaggerError
 from fuzzytagger.keywords import contents
 from fuzzytagger.keywords.edit import Edit
 from fuzzytagger.keywords.paths import ROOT, ROOT_KEY, Keyword, is_bookkeeping, key_of, leaf_of, stands_for
+from fuzzytagger.keywords.renaming import Renamer
 from fuzzytagger.keywords.spelling import identity
 
 MAX_KEYWORD = 256  # characters
+MAX_LEVELS = 50
+
+Entries = Sequence[tuple[str, Keyword]]  # a field's texts, each with its keyword
 
 _NOT_TEXT = re.compile("[\0-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
 _UNDER_ROOT = re.compile(f"{ROOT}([|/])", re.IGNORECASE)
@@ -85,6 +89,20 @@ def check_keyword(word: str) -> None:
     raise TaggerError(f"{word[:60]!r} can't be a keyword: {reason}")
 
 
+def check_path(path: Keyword, checked: int = 0) -> None:
+    """The same for a whole keyword, whose first levels may have been `checked` already."""
+    for level in path[checked:]:
+        check_keyword(level)
+    if len(path) > MAX_LEVELS:
+        raise TaggerError(
+            f"{path[-1][:60]!r} can't be a keyword: it stands more than {MAX_LEVELS} levels deep"
+        )
+    if is_bookkeeping(path[:2]):
+        raise TaggerError(
+            f"{path[0]!r} can't be a branch: photo programs keep their own notes under that name"
+        )
+
+
 def is_ours(keyword: Keyword) -> bool:
     return identity(keyword[0]) == ROOT_KEY
 
@@ -95,12 +113,31 @@ def leaves(keyword: Keyword, edit: Edit) -> bool:
     return leaf_of(key) in edit.remove and not any(stands_for(key, key_of(kept)) for kept in edit.keep)
 
 
-def edited(
-    kind: Kind, entries: Sequence[tuple[str, Keyword]], edit: Edit, can_hold: Callable[[str], object]
-) -> list[str]:
+def renamed(
+    kind: Kind, entries: Entries, edit: Edit, renamer: Renamer, can_hold: Callable[[str], object]
+) -> Entries:
+    """A field with each renamed keyword under its new name: the entries that stay, and then the new ones."""
+    staying, replacements = dict[str, list[Keyword]](), list[Keyword]()
+    for text, keyword in entries:
+        meant = _meant(keyword, edit)
+        new = [each for old in meant for each in renamer.replacement(kind.name, old)]
+        if new == meant:
+            staying[text] = meant
+        else:
+            replacements += new
+    held, texts = {key_of(each) for meant in staying.values() for each in meant}, dict[str, None]()
+    for keyword in replacements:
+        if key_of(keyword) not in held and (spelled := kind.spell(keyword)) and can_hold(spelled):
+            texts[spelled] = None
+            held.add(key_of(keyword))
+    kept = [(text, keyword) for text, keyword in entries if text in staying or text in texts]
+    return [*kept, *((text, kind.parse(text)) for text in texts if text not in dict(kept))]
+
+
+def edited(kind: Kind, entries: Entries, edit: Edit, can_hold: Callable[[str], object]) -> list[str]:
     """A field's texts after an edit: those that stay, as and where they stood, and then the new ones.
 
-    `entries` pairs each text with its keyword. A field with none is being created.
+    A field with no entries is being created.
     """
     ours = [(ROOT, *path) if kind.separator else path[-1:] for path in edit.ours]
     our_keys = set(map(key_of, ours))
@@ -124,7 +161,7 @@ def edited(
 
     parted: list[Keyword] = []  # the words that stay of a joined text that loses one
     for text, keyword in entries:
-        meant = [tuple(word.split("|")) for word in edit.meanings.get(key_of(keyword), ())] or [keyword]
+        meant = _meant(keyword, edit)
         if all(map(stays, meant)):
             texts.append(text)
             held.update(map(key_of, meant))
@@ -148,6 +185,10 @@ def is_unwanted_copy(keyword: Keyword, edit: Edit) -> bool:
     """For a field that we never add to, and in which our predictions therefore stay until an undo."""
     if identity(keyword[-1]) in edit.erased:
         return True
+    if len(keyword) > 1 and any(
+        key_of(r.old) == key_of(keyword) and not r.is_respelling for r in edit.renamings
+    ):
+        return True
     return edit.is_undo and (is_ours(keyword) or leaves(keyword, edit))
 
 
@@ -156,6 +197,11 @@ def covered(keywords: Iterable[Keyword], others: Iterable[Keyword]) -> bool:
     keys = set(map(key_of, others))
     keys |= {level for key in keys for level in key.split("|")}
     return keys.issuperset(map(key_of, keywords))
+
+
+def _meant(keyword: Keyword, edit: Edit) -> list[Keyword]:
+    """The keywords behind a text, which may be a damaged copy of one or of several."""
+    return [tuple(word.split("|")) for word in edit.meanings.get(key_of(keyword), ())] or [keyword]
 
 
 def _starting_keywords(kind: Kind, edit: Edit) -> list[Keyword]:

@@ -11,6 +11,7 @@ import xxhash
 from fuzzytagger.keywords.contents import FILE, Field, Record, Signature
 from fuzzytagger.keywords.edit import Edit
 from fuzzytagger.keywords.paths import Keyword
+from fuzzytagger.keywords.renaming import Renamer
 from fuzzytagger.keywords.spelling import identity
 from fuzzytagger.metadata import categories, exif, fields, iptc, record, xmp
 from fuzzytagger.metadata.fields import COPY_KINDS, HIERARCHY, IPTC, KINDS, SUBJECT, XMP_KINDS, XP, Kind
@@ -99,9 +100,7 @@ class Place:
 
     @property
     def holds_ours(self) -> bool:
-        return bool(self.record) or any(
-            fields.is_ours(each) for kind in self.texts for each in self.keywords(kind)
-        )
+        return bool(self.record) or any(map(fields.is_ours, self._all_keywords()))
 
     def edited(self, edit: Edit, full: Collection[str] = ()) -> dict[Kind, list[str]]:
         """Each field's texts after an edit. The blocks named in `full` can lose keywords but take none."""
@@ -115,13 +114,15 @@ class Place:
         kinds = set(self.texts)
         if not edit.is_silent:
             kinds |= {SUBJECT, HIERARCHY, XP} if self.container.gets_xp else {SUBJECT, HIERARCHY}
-        result = {}
+        result, renamer = {}, Renamer(edit.renamings, self._all_keywords() if edit.renamings else ())
         for kind in (kind for kind in KINDS if kind in kinds):
 
             def can_hold(text: str, kind: Kind = kind) -> bool:
                 return kind.name not in full and (kind is not IPTC or self.iptc.encode(text) is not None)
 
-            entries = list(zip(self.texts.get(kind, ()), self.keywords(kind), strict=True))
+            entries: fields.Entries = list(zip(self.texts.get(kind, ()), self.keywords(kind), strict=True))
+            if edit.renamings:
+                entries = fields.renamed(kind, entries, edit, renamer, can_hold)
             if texts := fields.edited(kind, entries, edit, can_hold):
                 result[kind] = texts
         return result
@@ -156,6 +157,9 @@ class Place:
             or after.source.digest(after.attachments()) != rewrite.attachments
         ):
             raise Unspliceable("the rewritten file did not pass its check")
+
+    def _all_keywords(self) -> list[Keyword]:
+        return [keyword for kind in self.texts for keyword in self.keywords(kind)]
 
     def _share_of(self, edit: Edit) -> Edit:
         return edit.public() if self.name == FILE else edit

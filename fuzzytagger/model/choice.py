@@ -41,8 +41,9 @@ def choose(
     for photo, column, degree in zip(
         photos.tolist(), columns.tolist(), degrees[photos, columns].tolist(), strict=True
     ):
-        if degree >= threshold.given or words[column] in before[photo]:
-            candidates[photo][words[column]] = degree
+        word, found = words[column], candidates[photo]
+        if degree >= threshold.given or word in before[photo]:
+            found[word] = max(degree, found.get(word, 0))  # merged words have a column each
     return [_settle(*photo, vocabulary) for photo in zip(candidates, rejected, strict=True)]
 
 
@@ -53,7 +54,7 @@ def _settle(found: dict[str, float], rejected: Collection[str], vocabulary: Voca
     """
     chosen: dict[str, float] = {}
     for word, degree in found.items():
-        for member in (*vocabulary.ancestors(word), word):
+        for member in vocabulary.family(word):
             if member in rejected:
                 break
             if member not in vocabulary.blocked:

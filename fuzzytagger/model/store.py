@@ -10,7 +10,7 @@ from __future__ import annotations
 
 import io
 import zipfile
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -41,6 +41,10 @@ class TaughtWords(NamedTuple):
     learning: frozenset[str] = frozenset()
     stopped: frozenset[str] = frozenset()
 
+    def renamed(self, names: Mapping[str, str]) -> TaughtWords:
+        learning, stopped = (frozenset(names.get(name, name) for name in words) for words in self)
+        return TaughtWords(learning, stopped - learning)
+
 
 NO_WORDS = TaughtWords()
 
@@ -55,6 +59,10 @@ class ModelStore:
             return self._history(model)[-1]
         except DamagedModel:
             return DAMAGED  # only loading it is an error, so that commands that need no model still work
+
+    def versions(self, model: KeywordModel) -> list[str]:
+        """Those of all the trained states that are kept."""
+        return list(filter(None, [*self._list(model, "versions"), *self._list(model, "undone")]))
 
     def state(self, model: KeywordModel) -> State:
         """The state in use, as it is stored."""

@@ -14,8 +14,8 @@ class Verdict(Enum):
     NO_BETTER = "what was learned did no better on held-out examples"
     TOO_MANY = "there are too many other words with more examples"
     PERSON = "it seems to name a person, and we can't tell people apart"
-    OTHER_MEANING = "the vocabulary has this word for something else; give it your meaning in vocabulary.txt"
-    BLOCKED = "it is blocked in your vocabulary"
+    OTHER_MEANING = "we have this word for something else; `tagger teach` gives it your meaning"
+    BLOCKED = "it is blocked; `tagger unblock` lifts that"
 
     @property
     def used(self) -> bool:

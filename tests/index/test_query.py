@@ -67,7 +67,7 @@ def engine(tmp_path_factory):
     with index.writing():
         for entry in ENTRIES:
             index.put(entry)
-    return Engine(index.cache, spellings=lambda word: [word])
+    return Engine(index.cache)
 
 
 @given(queries)

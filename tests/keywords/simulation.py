@@ -8,6 +8,7 @@ from fuzzytagger.keywords import changes, plan
 from fuzzytagger.keywords.contents import FILE, IPTC, SUBJECT, TREE, XP, Contents, Field, Record, Signature
 from fuzzytagger.keywords.photo_words import Mode
 from fuzzytagger.keywords.reconcile import first_sight, reconcile
+from fuzzytagger.keywords.renaming import Renamer
 from fuzzytagger.keywords.word import Source, Status, Word
 from fuzzytagger.keywords.writes import edit_for, having_written
 from fuzzytagger.metadata import fields, record
@@ -52,8 +53,12 @@ class File:
         names = {name for name, texts in self.texts.items() if texts} | (
             set() if edit.is_silent else {SUBJECT, TREE, XP}
         )
+        renamer = Renamer(
+            edit.renamings, [each for field in self.contents().fields for each in field.keywords]
+        )
         for name in names:
             entries = [(text, KINDS[name].parse(text)) for text in self.texts.get(name, ())]
+            entries = fields.renamed(KINDS[name], entries, edit, renamer, lambda _: True)
             self.texts[name] = fields.edited(KINDS[name], entries, edit, lambda _: True)
         new = edit.record and edit.record._replace(fields=tuple(sorted(n for n in names if self.texts[n])))
         if not (new and self.record and record.says_the_same(self.record, new)):

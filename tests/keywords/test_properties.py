@@ -1,14 +1,19 @@
 """Whatever happens to a photo, in whatever order, no guess costs the owner a word or leaks one."""
 
 from copy import deepcopy
+from itertools import count
 
-from hypothesis import settings
+from hypothesis import assume, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, precondition, rule
 
 from fuzzytagger.keywords import changes, plan
 from fuzzytagger.keywords.contents import IPTC, SUBJECT, TREE
+from fuzzytagger.keywords.paths import branches_of, key_of, levels_of, without_levels
 from fuzzytagger.keywords.photo_words import Mode
+from fuzzytagger.keywords.rename import Rename
+from fuzzytagger.keywords.renaming import Move, moved
+from fuzzytagger.keywords.spelling import identity
 from fuzzytagger.keywords.word import Status
 from tests.keywords.simulation import LEXICON, PREDICTABLE, File, Photo
 
@@ -160,3 +165,62 @@ class PhotoInUse(RuleBasedStateMachine):
 
 TestPhotoInUse = PhotoInUse.TestCase
 TestPhotoInUse.settings = settings(max_examples=300, stateful_step_count=20)
+
+
+class PhotoBeingRenamed(RuleBasedStateMachine):
+    """`meant` are the owner's keywords. A new word is never one that was used before."""
+
+    @initialize(
+        paths=st.sets(st.sampled_from(["Anna", "People|Ben", "People|Kin|Cleo", "Boats|Cleo"]), min_size=1),
+        lists_levels=st.booleans(),
+        seen=predictions,
+    )
+    def first_tagging(self, paths, lists_levels, seen):
+        self.meant, self.new_words = set(map(levels_of, paths)), (f"Word{n}" for n in count())
+        flat = sorted({level for path in self.meant for level in path[0 if lists_levels else -1 :]})
+        self.photo = Photo(File({TREE: sorted(paths), SUBJECT: flat, IPTC: flat}), seen)
+        self.backups = [deepcopy(self.photo.file)]
+
+    @rule(data=st.data(), how=st.sampled_from(["respell", "case", "move", "merge"]), is_online=st.booleans())
+    def rename(self, data, how, is_online):
+        places = sorted({branch for path in self.meant for branch in branches_of(path)})
+        old, other = data.draw(st.sampled_from(places)), data.draw(st.sampled_from(places))
+        new = {
+            "respell": (*old[:-1], next(self.new_words)),
+            "case": (*old[:-1], old[-1].swapcase()),
+            "move": (next(self.new_words), old[-1]),
+            "merge": other,
+        }[how]
+        assume(new[: len(old)] != old)
+        meant = {moved(path, [Move(old, new)]) or path for path in self.meant}
+        assume(len(without_levels(list(meant))) == len(meant) == len(set(map(key_of, meant))))
+        replacement = Rename([Move(old, new)], None, LEXICON).on(self.photo.words)
+        self.photo.words, self.meant = changes.rename(self.photo.words, *replacement), meant
+        if is_online:
+            self.photo.sync()
+
+    @rule()
+    def come_back(self):
+        self.photo.sync()
+        self.backups.append(deepcopy(self.photo.file))
+        flat = {text for text in self.photo.file.texts[SUBJECT] if text not in PREDICTABLE}
+        tree = {text for text in self.photo.file.texts[TREE] if not text.startswith("Auto tags|")}
+        assert set(map(levels_of, tree)) == self.meant
+        assert {identity(path[-1]) for path in self.meant} <= set(map(identity, flat))
+        assert set(map(identity, flat)) <= {identity(level) for path in self.meant for level in path}
+        assert not plan.is_pending(self.photo.words)
+
+    @rule(data=st.data())
+    def restore(self, data):
+        self.photo.sync()
+        self.photo.file = deepcopy(data.draw(st.sampled_from(self.backups)))
+        self.come_back()
+
+    @invariant()
+    def the_owner_has_just_the_renamed_words(self):
+        assert set(without_levels([word.path for word in self.photo.words.owner])) == self.meant
+        assert not self.photo.words.rejected
+
+
+TestPhotoBeingRenamed = PhotoBeingRenamed.TestCase
+TestPhotoBeingRenamed.settings = settings(max_examples=200, stateful_step_count=8)

@@ -135,12 +135,6 @@ def test_a_stop_outlasts_the_loss_of_the_models(library, open_library, cats, hom
     assert open_library().retrain().changed == 0
 
 
-def test_a_pet_with_the_name_of_a_food_makes_no_other_photo_food(library, cats):
-    (lesson,) = library.teach("Biscuit", cats[:3]).words
-    assert (lesson.learned, "vocabulary.txt" in lesson.note) == (False, True)
-    assert "food" not in library.photo(cats[4]).words
-
-
 def test_three_scattered_rejections_leave_the_other_deer_their_word(library, album):
     album("corel5k", deer=51)
     deer = sorted(having(library, "deer"))

@@ -3,18 +3,19 @@
 import os
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 
 import xxhash
 
+from fuzzytagger.index.branches import Branches
 from fuzzytagger.index.entry import Entry
 from fuzzytagger.index.index import Index
 from fuzzytagger.index.vectors import Vectors
-from fuzzytagger.keywords.paths import digest
+from fuzzytagger.keywords.paths import branches_of, digest, key_of, leaf_of
 from fuzzytagger.keywords.spelling import identity
-from fuzzytagger.keywords.word import Source
+from fuzzytagger.keywords.word import Source, Word
 from fuzzytagger.library.predictor import read_regions
 from fuzzytagger.model.interface import Examples
 from fuzzytagger.model.vocabulary.vocabulary import Vocabulary
@@ -38,8 +39,9 @@ class Labels:
 class Teaching:
     """All that the owner has said. A word outside the vocabulary goes by its commonest spelling."""
 
-    def __init__(self, index: Index, vocabulary: Vocabulary) -> None:
-        self._index = index
+    def __init__(self, index: Index, vocabulary: Vocabulary, stopped: Collection[str] = ()) -> None:
+        """`stopped` are the names of the words that the owner no longer has us learn."""
+        self._index, self.vocabulary = index, vocabulary
         entries = sorted(self._entries(index.find.labelled()), key=lambda entry: (entry.key, entry.path))
         spellings: dict[str, Counter[str]] = defaultdict(Counter)
         for entry in entries:
@@ -61,9 +63,20 @@ class Teaching:
             return {words[name] for name in map(vocabulary.name, texts) if name in words} - barred
 
         barred = self.people | self.blocked
+        # The owner's dog Biscuit is no example of our biscuit.
+        namesakes = {branch.key for branch in Branches(index.cache).all() if branch.is_namesake}
+        unlearned = vocabulary.decisions.namesakes.keys() & stopped
+
+        def examples_in(owner: list[Word]) -> list[Word]:
+            """A program may have copied a level, such as the country in `Places|Turkey|Bodrum`, to a word."""
+            keys = namesakes.intersection(key_of(path) for word in owner for path in branches_of(word.path))
+            others = {leaf for leaf in map(leaf_of, keys) if vocabulary.name(leaf) in vocabulary} | unlearned
+            return [word for word in owner if word.leaf not in others]
+
         self.photos: dict[str, Labels] = {}  # by `Entry.key`
         for entry in entries:
-            labels, owner = self.photos.setdefault(entry.key, Labels(entry)), entry.keywords.owner
+            labels = self.photos.setdefault(entry.key, Labels(entry))
+            owner = examples_in(entry.keywords.owner)
             labels.positive |= usable(word.text for word in owner)
             labels.taught |= usable(word.text for word in owner if word.taught)
             refused = {
@@ -73,6 +86,8 @@ class Teaching:
             labels.negative |= {name for name in refused if name in vocabulary}
             labels.negative |= usable(name for name in refused if name not in vocabulary)
             labels.negative -= labels.positive
+        given = {word for labels in self.photos.values() for word in labels.positive}
+        self.namesakes = set(words.values()) - given - barred
 
     def statements(self) -> set[int]:
         """A number for each thing that the owner has said of a photo."""

@@ -60,9 +60,11 @@ class _Explainer:
         self, index: Index, predictor: Predictor, entry: Entry, regions: Regions, locator: Locator | None
     ) -> None:
         self.index, self.model, self.entry, self.regions = index, predictor.model, entry, regions
-        self.vocabulary, self.columns = predictor.vocabulary, predictor.columns
+        self.vocabulary, self.words = predictor.vocabulary, predictor.words
         self.threshold, self.is_label, self.locator = predictor.threshold, predictor.is_label, locator
         self.degrees = predictor.degrees([regions])[0]
+        # Of words that were merged, the one that the photo shows best speaks for all.
+        self.columns = {predictor.names[column]: column for column in self.degrees.argsort().tolist()}
         self.is_outdated = bool(predictor.is_outdated(regions))
         words = entry.keywords
         self.owned, self.unsure, self.predicted = (
@@ -76,7 +78,8 @@ class _Explainer:
         column = self.columns.get(name)
         word = text if column is None else self.model.words[column]
         degree = None if column is None else float(self.degrees[column])
-        label = text if name in self.owned else self.vocabulary.label(word)
+        spelled = text if column is None else self.vocabulary.given_as(self.words[column])
+        label = text if name in self.owned else self.vocabulary.label(spelled)
         given = name in self.owned or name in self.predicted
         verdict = self._decided(name, degree)
         if degree is None:
@@ -103,7 +106,7 @@ class _Explainer:
 
     def _decided(self, name: str, degree: float | None) -> str:
         """Why, where something other than the model's degree for this word settled it."""
-        label, family = self.vocabulary.label, (*self.vocabulary.ancestors(name), name)
+        label, family = self.vocabulary.label, self.vocabulary.family(name)
         if name in self.owned:
             return "It is your own keyword."
         if name in self.unsure:
@@ -114,7 +117,7 @@ class _Explainer:
             if degree is not None and degree >= self.threshold.given:
                 return ""
             if kinds := [
-                label(kind) for kind in sorted(self.predicted) if name in self.vocabulary.ancestors(kind)
+                label(kind) for kind in sorted(self.predicted) if name in self.vocabulary.family(kind)[:-1]
             ]:
                 return f"It comes with “{kinds[0]}”."
             return "A plugin suggested it." if name in map(self.vocabulary.name, self.entry.suggested) else ""
@@ -122,10 +125,10 @@ class _Explainer:
             what = "it" if name in removed else f"“{label(removed[0])}”, which includes it,"
             return f"You removed {what} from this photo."
         if name in self.vocabulary.blocked:
-            return "It is blocked in your vocabulary."
+            return "You have blocked it; `tagger unblock` lifts that."
         if self.entry.keywords.undone:
             return "You undid this photo's keywords; `tagger tag` brings them back."
-        if name in self.columns and self.is_label(self.model.words[self.columns[name]]):
+        if name in self.columns and self.is_label(self.words[self.columns[name]]):
             return "It is a label of yours, which goes to no other photo until you use `tagger teach`."
         return ""
 

@@ -2,19 +2,22 @@
 
 import os
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from fuzzytagger.index.entry import Entry
 from fuzzytagger.index.journal import PhotoChange
+from fuzzytagger.index.schema import Work
+from fuzzytagger.keywords.paths import Keyword
 from fuzzytagger.keywords.photo_words import Mode
+from fuzzytagger.keywords.word import Word
 from fuzzytagger.library.gate import Access
 from fuzzytagger.library.photo import Photo
 from fuzzytagger.library.plugins.registry import Plugins
 from fuzzytagger.library.predictor import Predictor
-from fuzzytagger.library.report import Report, Tally
+from fuzzytagger.library.report import Each, Report, Tally
 from fuzzytagger.library.sync.request import Request
 from fuzzytagger.library.sync.sync import Sync
 from fuzzytagger.model.interface import KeywordModel
@@ -35,29 +38,35 @@ def rescore(
     sync: Sync,
     trial: tuple[KeywordModel, TaughtWords] | None = None,
     *,
+    photos: Sequence[int] | None = None,
+    each: Each | None = None,
     record: Callable[[list[PhotoChange]], None] | None = None,
 ) -> Rescored:
     """Update the index and the files that change. With a `trial` model, only count what it would change.
 
-    `record` is given the photos that change, page by page.
+    `photos` are the ids to go over, by default those that another version of the model has judged. `record`
+    is given those that change, page by page, and `each` the outcome of each write.
     """
     index, gate, result = sync.index, sync.gate, Rescored()
     predictor = sync.models.predictor()
     if trial:
         predictor = replace(
-            predictor, model=trial[0], learning=trial[1].learning, version=f"trial {predictor.version}"
+            predictor,
+            model=trial[0],
+            learning=trial[1].learning,
+            renamed={},
+            version=f"trial {predictor.version}",
         )
     behind, caught_up, damaged = dict[str, str](), list[str](), list[str]()
-    for ids in index.pages_of(index.find.outdated(predictor.version), pages=2):
+    for ids in index.pages_of(index.find.outdated(predictor.version) if photos is None else photos, pages=2):
         pairs, unreadable = _rescore_page(sync, predictor, ids, save=not trial)
         damaged += unreadable
         changes = []
         for old, new in pairs:
             before, after = ({word.name for word in entry.keywords.predicted} for entry in (old, new))
             result.had.update(before)
-            if before != after:
-                lost = tuple(word for word in old.keywords.predicted if word.name not in after)
-                gained = tuple(word for word in new.keywords.predicted if word.name not in before)
+            lost, gained = _only_in(old, new), _only_in(new, old)
+            if lost or gained:
                 changes.append(PhotoChange(new.id, new.path, new.fingerprint, lost, gained))
                 result.changed += 1
                 result.gained.update(after - before)
@@ -75,10 +84,25 @@ def rescore(
             record(changes)
     if not trial:
         gate.deferred.release(caught_up)
-        held = gate.hold_if_many(behind)
-        due = _still_there([*damaged, *(path for path in behind if path not in held)])
-        result.held, result.writes = len(held), Tally().add_all(sync.run(due, Request(Access.UNATTENDED)))
+        result.held, result.writes = _write(sync, behind, damaged, each)
     return result
+
+
+def write_pending(sync: Sync) -> Report:
+    """Write the predictions that a rescoring had put only into the index when it was killed."""
+    behind = {
+        path: known.stamp
+        for path, known in sync.index.find.unwritten().items()
+        if (known.state, known.mode, known.work) == ("present", Mode.TAGGED, Work.PENDING)
+    }
+    return _write(sync, behind, [], None)[1]
+
+
+def _write(sync: Sync, behind: dict[str, str], damaged: list[str], each: Each | None) -> tuple[int, Report]:
+    """`behind` has the photos' stamps by their paths. Returns how many are held, and what was written."""
+    held = sync.gate.hold_if_many(behind)
+    due = _still_there([*damaged, *(path for path in behind if path not in held)])
+    return len(held), Tally(each).add_all(sync.run(due, Request(Access.UNATTENDED)))
 
 
 def _rescore_page(
@@ -110,9 +134,14 @@ def _rescore_page(
     return list(zip(olds, news, strict=True)), [entry.path for entry in damaged]
 
 
-def _as_written(entry: Entry) -> set[tuple[str, bool]]:
+def _only_in(entry: Entry, other: Entry) -> tuple[Word, ...]:
+    paths = {word.path for word in other.keywords.predicted}
+    return tuple(word for word in entry.keywords.predicted if word.path not in paths)
+
+
+def _as_written(entry: Entry) -> set[tuple[Keyword, bool]]:
     """What decides how the predictions are written."""
-    return {(word.leaf, word.private) for word in entry.keywords.predicted}
+    return {(word.path, word.private) for word in entry.keywords.predicted}
 
 
 def _suggested(plugins: Plugins, entry: Entry) -> Mapping[str, float]:

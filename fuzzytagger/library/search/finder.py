@@ -12,6 +12,8 @@ from fuzzytagger.index.query.engine import Engine
 from fuzzytagger.index.query.parse import parse, quote
 from fuzzytagger.index.query.tree import And, In, Not, Or, Query, Word
 from fuzzytagger.keywords.spelling import fold
+from fuzzytagger.library.search.senses import Senses
+from fuzzytagger.library.tree.tree import KeywordTree
 from fuzzytagger.model.vocabulary.vocabulary import Vocabulary
 
 if TYPE_CHECKING:
@@ -53,13 +55,14 @@ class Results(Sequence["Photo"]):
 
     def paths(self) -> Iterator[str]:
         """Much quicker than the photos themselves."""
-        return map(os.fsdecode, Engine(self._index.cache, self._vocabulary.spellings).paths(self.ids))
+        return map(os.fsdecode, Engine(self._index.cache).paths(self.ids))
 
 
 class Finder:
     def __init__(self, index: Index, vocabulary: Vocabulary) -> None:
         self.index, self.vocabulary = index, vocabulary
-        self.engine = Engine(index.cache, self.vocabulary.spellings)
+        self.senses = Senses(KeywordTree(index, vocabulary))
+        self.engine = Engine(index.cache, self.senses.of)
 
     def search(
         self, query: str | Sequence[str], limit: int | None, ranking: Ranking | None = None
@@ -87,7 +90,11 @@ class Finder:
         return list(dict.fromkeys(map(self.vocabulary.label, self.engine.words())))
 
     def _is_keyword(self, text: str) -> bool:
-        return self.vocabulary.name(text) in self.vocabulary or self.engine.has(text)
+        if "|" in text:
+            return bool(self.senses.places(text))
+        vocabulary = self.vocabulary
+        is_ours = vocabulary.name(text) in vocabulary or fold(text) in vocabulary.below_own_levels
+        return is_ours or self.engine.has(text) or self.senses.is_synonym(text)
 
     def _requote(self, argument: str) -> str:
         """A shell takes the quotes off `"Smith, Anna"` and `in:"My photos"`, and leaves one argument."""
@@ -105,6 +112,8 @@ class Finder:
                 yield from self._hints(part)
             case In(folder) if not self.engine.folders(folder):
                 yield f"No folder of photos is called “{folder}”."
+            case Word(text) if "|" in text and not self._is_keyword(text):
+                yield f"“{text}” is no path in your keyword tree; `tagger keywords --tree` shows that."
             case Word(text) if not self._is_keyword(text):
                 spellings = self.vocabulary.spellings(text)
                 if not any(word in self.vocabulary or self.engine.has(word) for word in spellings):

@@ -126,7 +126,9 @@ class Sync:
         parts = self.index, self.presence, self.gate, predictor, self.models.plugins, self.settings
         updater = Updater(*parts, self.register.id, request, outside_edits)
         with nullcontext() if request.dry_run else self.index.writing():
-            fresh = [job for job in batch if _is_as_read(job)]
+            # A rename that has just looked for the photos with its word would miss these.
+            is_current = self.models.vocabulary.decisions == predictor.vocabulary.decisions
+            fresh = [job for job in batch if is_current and _is_as_read(job)]
             if not request.dry_run:
                 new = {job.key: described[job] for job in fresh if job.decoding}
                 predictor.vectors.add(new.items())

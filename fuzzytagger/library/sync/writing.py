@@ -19,7 +19,7 @@ def write_out(entry: Entry, photo: PhotoFile, library: str, settings: Settings) 
     """The entry after the write. If a file refuses, the entry is still pending, and says why."""
     edit = edit_for(entry.keywords, photo, library, entry.fingerprint)
     if settings.write == "none":
-        edit = replace(edit, add=())
+        edit = replace(edit, add=(), renamings=())
     mode = "sidecar" if settings.write == "sidecar" else "file"
     is_undoing = entry.keywords.mode is Mode.UNDONE and plan.holds_ours(entry.keywords)
     time_shift = -entry.time_shift if is_undoing else TIME_STEP
@@ -47,6 +47,8 @@ def what_stays(words: PhotoWords, obstacle: str, settings: Settings) -> str:
         subject = f"{', '.join(stuck)} {'stays' if len(stuck) == 1 else 'stay'}"
     elif words.undone and plan.holds_ours(words):
         subject = "our keywords stay"
+    elif plan.keeps_old_words(words):
+        subject = "a renamed keyword keeps its old name"
     else:
         return ""
     if settings.write != "file":

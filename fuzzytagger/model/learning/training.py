@@ -52,8 +52,6 @@ def train(
         count = round(sample.shares(positive).sum())
         if columns[number] < 0 and of_person[positive].sum() > positive.sum() / 2:
             verdict = Verdict.PERSON
-        elif count and _has_another_meaning(word, day_one, look.confidences[positive]):
-            verdict = Verdict.OTHER_MEANING
         elif count < 2:
             verdict = Verdict.LOOK_ALIKES if positive.sum() > 1 else Verdict.TOO_FEW
         else:
@@ -99,12 +97,6 @@ def _screen(examples: Examples, day_one: DayOne) -> tuple[list[str], dict[str, V
     candidates = [word for word in ranked if counts[word] > 1 or word in day_one.vocabulary]
     left = dict.fromkeys(ranked, Verdict.TOO_FEW) | dict.fromkeys(candidates, Verdict.TOO_MANY)
     return sorted(candidates[:MAX_WORDS]), left
-
-
-def _has_another_meaning(word: str, day_one: DayOne, confidences: Floats) -> bool:
-    """A dog called Biscuit is no `food` at all, and the word would bring that parent to other dogs."""
-    tops = day_one.vocabulary.ancestors(word)[:1]
-    return any(np.median(confidences[:, day_one.words.index(top)]) < 0.1 for top in tops)
 
 
 def _weigh(sample: Sample, word: int, terms: Floats, usual: Floats) -> Fit:

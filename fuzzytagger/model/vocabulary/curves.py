@@ -13,9 +13,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from fuzzytagger.model.vocabulary.definitions import Blob
 from fuzzytagger.model.vocabulary.scenes import SCALES
 from fuzzytagger.model.vocabulary.vectors import key
-from fuzzytagger.model.vocabulary.vocabulary import Blob
 
 SHIPPED = Path(__file__).with_name("curves.tsv")
 # What a curve weighs: see `DayOne.evidence`.

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
+from fuzzytagger.errors import TaggerError
 from fuzzytagger.textfile import read_text
 
 LARGEST_FILE = 1_000_000  # bytes: some ten times the shipped words
@@ -17,6 +18,13 @@ COMMON, CERTAIN, RARE = MARKS = "*", "??", "?"
 FORBIDDEN = re.compile(r'[,;|/<>=:!?*#"“”„(){}\[\]\x00-\x1f\x7f]')
 DASH = re.compile(r" [-–—] ")
 COMMENT = re.compile(r"(^|\s)#.*")
+# A bare word that is indented below another, a {synonym} or a [category], or the header of Lightroom's CSV.
+KEYWORD_LIST = re.compile(
+    r"""^(?P<indent>[ \t]*+)[^\n\#>:=!+]++\n (?:[ \t]*+\n)*+ (?P=indent)[ \t]++[^\n\#>:=!+]++$
+      | ^[ \t]*+ (?:\{[^\n}]*+\}|\[[^\n\]]*+\]) [ \t]*+$
+      | \AInclude\ On\ Export""",
+    re.VERBOSE | re.MULTILINE,
+)
 
 
 class Definition(NamedTuple):
@@ -55,7 +63,15 @@ Statement = Definition | Renaming | Blocking | Plurals
 
 def lines(path: Path) -> Iterator[tuple[int, str]]:
     """The numbered lines that say something."""
-    for number, line in enumerate(read_text(path, LARGEST_FILE).split("\n"), 1):
+    text = read_text(path, LARGEST_FILE)
+    if found := KEYWORD_LIST.search(text):
+        number = text.count("\n", 0, found.end()) + 1
+        raise TaggerError(
+            f"{path}, line {number}: this looks like a keyword list from Lightroom "
+            "or darktable, whose names we would predict on any photo. Move the file to another folder, and "
+            "run `tagger keywords --import FILE`. If it is meant as a vocabulary, take the indentation out."
+        )
+    for number, line in enumerate(text.split("\n"), 1):
         if line := " ".join((COMMENT.sub("", line) if "#" in line else line).split()):
             yield number, line
 

@@ -1,62 +1,47 @@
-"""The vocabulary: shipped words, then a language, then the owner's changes. It needs no numpy."""
+"""The vocabulary: what its files define, and then what the owner's commands decided. It needs no numpy."""
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
-from typing import NamedTuple
 
-from fuzzytagger.errors import TaggerError
+from fuzzytagger.keywords.decisions import Decisions
 from fuzzytagger.keywords.spelling import fold, identity
+from fuzzytagger.model.vocabulary.definitions import Blob, Definitions
 from fuzzytagger.model.vocabulary.plurals import ENGLISH, forms
-from fuzzytagger.model.vocabulary.syntax import Blocking, Definition, Plurals, Renaming, lines, parse
-from fuzzytagger.textfile import is_present, read_error
 from fuzzytagger.version import __version__
 
-WORDS = Path(__file__).with_name("words.txt")
-LANGUAGES = Path(__file__).with_name("languages")
-DEEPEST = 10
 
+class Vocabulary(Definitions):
+    """A model sees the words, `ancestors` and all, as the files define them.
 
-class Blob(NamedTuple):
-    """One line of the vocabulary, as the model sees it."""
-
-    name: str  # in brackets if it is no word, and only takes membership, for its parent or for nobody
-    parent: str | None
-    text: str  # what is embedded
-    mark: str = ""  # see `syntax.MARKS`
-    companions: tuple[str, ...] = ()  # words that its membership counts towards, besides its ancestors
-
-    @property
-    def hidden(self) -> bool:
-        return self.name.startswith("(")
-
-
-class Vocabulary:
-    """A word's *name* is its English one in lower case. Its *label* is what the owner sees."""
+    Renaming, moving and merging change only how its words are given: their `family`, `lineage` and `path`.
+    """
 
     def __init__(self) -> None:
-        self.blocked: frozenset[str] = frozenset()
-        self._blobs: dict[str, Blob] = {}
-        self._labels: dict[str, str] = {}
-        self._meanings: dict[str, str] = {}  # identity of each spelling -> name; later lines win
-        self._spellings: dict[str, list[str]] = {}
-        self._endings: list[tuple[str, str]] = []  # the language's plurals
-        self._translations: set[str] = set()  # the spellings that take those endings
-        self._renamed: dict[str, tuple[Path, int]] = {}
+        super().__init__()
+        self.decisions = Decisions()
+        self.blocked_by_files = self.blocked
+        self._namesakes: set[str] = set()  # spellings that mean a learned word of the owner's, and not ours
+        self._spelled_by_files = self._labels, self._meanings
         self._known: dict[str, str] = {}
+        self._families: dict[str, tuple[str, ...]] = {}
         self._paths: dict[str, tuple[str, ...]] = {}
 
     @classmethod
-    def load(cls, own: Path | None = None, language: str = "en", languages: Path | None = None) -> Vocabulary:
+    def load(
+        cls,
+        own: Path | None = None,
+        language: str = "en",
+        languages: Path | None = None,
+        decisions: Decisions | None = None,
+    ) -> Vocabulary:
         """`own` is the owner's vocabulary file and `languages` their folder. Both may be absent."""
         vocabulary = cls()
-        for path in [WORDS, *_language_files(language, languages)]:
-            vocabulary._read(path)
-        if own and is_present(own):
-            vocabulary._read(own)
-        vocabulary._check_labels()
+        vocabulary._read_all(own, language, languages)
+        vocabulary._decide(decisions or Decisions())
         return vocabulary
 
     @classmethod
@@ -71,73 +56,117 @@ class Vocabulary:
 
     @cached_property
     def version(self) -> str:
+        """It changes if every photo must be judged again, and not for a decision that concerns only some."""
         from hashlib import blake2b
 
-        content = (__version__, self.blobs, self._labels, self._meanings, self._endings, sorted(self.blocked))
+        files = self.blobs, self._spelled_by_files, self._endings, sorted(self.blocked_by_files)
+        content = __version__, files, sorted(self._namesakes), self.decisions.revision
         return blake2b(repr(content).encode(), digest_size=8).hexdigest()
-
-    @cached_property
-    def names(self) -> Sequence[str]:
-        return tuple(self._labels)
-
-    @cached_property
-    def blobs(self) -> Sequence[Blob]:
-        return tuple(self._blobs.values())
-
-    def __contains__(self, name: object) -> bool:
-        return name in self._labels
-
-    def blob(self, name: str) -> Blob:
-        return self._blobs[name]
 
     def name(self, text: str) -> str:
         """The name of a word, however an owner or a file spells it. An unknown word is its own name."""
         if text not in self._known:
-            self._known[text] = self._find(text) or identity(text)
+            key = identity(text)
+            self._known[text] = key if key in self._namesakes else self.given_as(self._find(text) or key)
         return self._known[text]
 
-    def label(self, name: str) -> str:
-        return self._labels.get(name, name)
+    def labelled(self, text: str) -> str | None:
+        """The name of the word whose label this is, in either number. A synonym is no label."""
+        name = self.name(text)
+        return name if name in self and fold(self.label(name)) in self.inflections(text) else None
 
-    def ancestors(self, name: str) -> tuple[str, ...]:
-        """From the top down, blocked ones included."""
-        blob = self._blobs.get(name)
-        return (*self.ancestors(blob.parent), blob.parent) if blob and blob.parent else ()
+    def given_as(self, name: str) -> str:
+        """The word that this one was merged into, or else itself."""
+        return self.decisions.merged.get(name, name)
 
-    def implied(self, name: str) -> set[str]:
-        """The other words that a blob counts towards: its parent and companions, theirs, and so on."""
-        found, due = set[str](), [name]
-        while due:
-            blob = self._blobs[due.pop()]
-            due += (new := {*blob.companions, *filter(None, [blob.parent])} - found)
-            found |= new
-        return found - {name}
+    def family(self, name: str) -> tuple[str, ...]:
+        """The words that a word stands under, from the top down and blocked ones included, and the word."""
+        if name not in self._families:
+            members, member = list[str](), name
+            while (
+                member and (member := self.given_as(member)) not in members
+            ):  # two decisions can make a circle
+                members.insert(0, member)
+                member = self._parent(member)
+            self._families[name] = tuple(members) or (name,)
+        return self._families[name]
 
     def lineage(self, name: str) -> tuple[str, ...]:
-        """The ancestors that are written with a word, and the word: `("animal", "dog", "poodle")`."""
-        return (*(above for above in self.ancestors(name) if above not in self.blocked), name)
+        """The parents that are written with a word, and the word: `("animal", "dog", "poodle")`."""
+        *parents, word = self.family(name)
+        return (*(parent for parent in parents if parent not in self.blocked), word)
 
     def path(self, name: str) -> tuple[str, ...]:
-        """The labels of a word's lineage."""
+        """The labels of a word's lineage, with any levels of the owner's that it was moved below."""
         if name not in self._paths:
-            self._paths[name] = tuple(map(self.label, self.lineage(name)))
+            written, path = self.lineage(name), list[str]()
+            for member in self.family(name):
+                path += self._own_levels(member)
+                path += [self.label(member)] if member in written else []
+            self._paths[name] = tuple(path)
         return self._paths[name]
+
+    def inflections(self, text: str) -> set[str]:
+        """A word, folded, and what it could be in the other number."""
+        key = fold(text)
+        return {key, *forms(key, ENGLISH), *forms(key, self._endings)}
+
+    def below(self, text: str) -> set[str]:
+        """The names of the words that a text means, and of all that stand below those or below that level."""
+        due, found = [*self._meant(text), *self.below_own_levels.get(fold(text), ())], set[str]()
+        while due:
+            if (name := due.pop()) not in found:
+                found.add(name)
+                due += self._children.get(name, ())
+        return found
 
     def spellings(self, text: str) -> frozenset[str]:
         """Every folded spelling that a search for the text should find, descendants included."""
-        key, folded = fold(text), self._folded
-        translations = set(map(fold, self._translations))
-        variants = [*forms(key, ENGLISH), *translations.intersection(forms(key, self._endings))]
-        meant = folded.get(key) or {name for form in variants for name in folded.get(form, ())}
-        family = set(meant)
-        while children := {blob.name for blob in self.blobs if blob.parent in family} - family:
-            family |= children
-        found = {fold(spelling) for name in family for spelling in self._spellings.get(name, ())} or {key}
+        key, is_known = fold(text), bool(self._meant(text))
+        found = {fold(spelling) for name in self.below(text) for spelling in self._spellings.get(name, ())}
+        found |= set() if is_known else {key}
         plurals = {form for spelling in found for form in forms(spelling, ENGLISH)}
-        inflected = found & translations if meant else found
+        inflected = found & self._folded_translations if is_known else found
         plurals |= {form for spelling in inflected for form in forms(spelling, self._endings)}
         # `glasses` looks like a plural of `glass`, but is a word of its own.
-        return frozenset(found | (plurals - folded.keys()))
+        others = found | {plural for plural in plurals if plural not in self._folded}
+        return frozenset(others - (set(map(fold, self._namesakes)) - {key}))
+
+    def _meant(self, text: str) -> set[str]:
+        key, folded = fold(text), self._folded
+        if identity(text) in self._namesakes:
+            return set()
+        variants = [*forms(key, ENGLISH), *self._folded_translations.intersection(forms(key, self._endings))]
+        meant = folded.get(key) or {name for form in variants for name in folded.get(form, ())}
+        return set(map(self.given_as, meant))
+
+    def _parent(self, name: str) -> str:
+        if self.decisions.parents and (placed := self.decisions.parents.get(identity(name))):
+            return placed[0] if placed[0] in self else ""
+        return (blob.parent or "") if (blob := self._blobs.get(name)) else ""
+
+    def _own_levels(self, name: str) -> Sequence[str]:
+        return self.decisions.parents.get(identity(name), ())[1:]
+
+    @cached_property
+    def _children(self) -> dict[str, list[str]]:
+        children = defaultdict[str, list[str]](list)
+        for name in dict.fromkeys([*self.names, *self.decisions.parents]):
+            children[self.decisions.merged.get(name) or self.given_as(self._parent(name))].append(name)
+        return children
+
+    @cached_property
+    def below_own_levels(self) -> dict[str, list[str]]:
+        """By each level of the owner's, folded, the names of the words that were moved below it."""
+        found = defaultdict[str, list[str]](list)
+        for name in self.decisions.parents:
+            for level in self._own_levels(name):
+                found[fold(level)].append(name)
+        return found
+
+    @cached_property
+    def _folded_translations(self) -> set[str]:
+        return set(map(fold, self._translations))
 
     @cached_property
     def _folded(self) -> dict[str, set[str]]:
@@ -147,115 +176,38 @@ class Vocabulary:
                 folded.setdefault(spelling if spelling.isascii() else fold(spelling), set()).add(name)
         return folded
 
-    def _find(self, text: str) -> str | None:
-        key = identity(text)
-        if key in self._meanings:
-            return self._meanings[key]
-        # A language's endings fit only its own words: in Spanish, James is no plural of jam.
-        translated = (form for form in forms(key, self._endings) if form in self._translations)
-        variants = (*translated, *forms(key, ENGLISH))
-        return next((self._meanings[form] for form in variants if form in self._meanings), None)
+    def _decide(self, decisions: Decisions) -> None:
+        self.decisions, self.blocked_by_files = decisions, self.blocked
+        self._namesakes = {spelling for spelling, is_learned in decisions.namesakes.items() if is_learned}
+        for spelling in sorted(self._namesakes):
+            name = spelling if spelling in self else self._meanings.get(spelling, "")
+            if name and spelling in (name, identity(self.label(name))):
+                self._hide(name)
+        self._spelled_by_files = dict(self._labels), dict(self._meanings)
+        for name, label in decisions.labels.items():
+            other = self._meanings.get(identity(label), name)
+            # A label in a file must lead back to one name, and a file may since have given it to another.
+            other_label = decisions.labels.get(other, self.label(other))
+            is_taken = (
+                other != name and other not in decisions.merged and identity(other_label) == identity(label)
+            )
+            if name in self and not is_taken:
+                self._labels[name] = label
+                self._spell(name, label)
+        blocked = {name for name, is_blocked in decisions.blocked.items() if is_blocked}
+        self.blocked = self.blocked.difference(decisions.blocked) | blocked
 
-    def _read(self, path: Path) -> None:
-        companions = []  # they may be defined further down, so they are looked up last
-        try:
-            for number, line in lines(path):
-                match statement := parse(line):
-                    case Definition():
-                        name = self._define(statement)
-                        companions += [(number, name, word) for word in statement.companions]
-                    case Renaming():
-                        self._renamed[self._rename(statement)] = path, number
-                    case Blocking():
-                        self.blocked |= {self._find(word) or identity(word) for word in statement.words}
-                    case Plurals():
-                        self._endings += [("", identity(ending)) for ending in statement.endings]
-            for number, name, word in companions:  # noqa: B007
-                blob = self._blobs[name]
-                self._blobs[name] = blob._replace(companions=(*blob.companions, self._existing(word)))
-        except ValueError as error:
-            raise TaggerError(f"{path}, line {number}: {error}") from None
-
-    def _define(self, line: Definition) -> str:
-        parent = None
-        for word in line.parents:
-            parent = self._place(self._find(word) or identity(word), word, parent)
-        if parent and len(self.ancestors(parent)) + 2 > DEEPEST:
-            raise ValueError(f"the hierarchy has at most {DEEPEST} levels")
-        name = identity(line.word)
-        if (known := self._meanings.get(name)) and identity(self._labels[known]) == name:
-            name = known  # a label stands for its word, while a synonym becomes a word of its own
-        self._place(name, line.word, parent, line.description)
-        if line.mark:
-            self._blobs[name] = self._blobs[name]._replace(mark=line.mark)
-        for synonym in line.synonyms:
-            if (other := self._meanings.get(identity(synonym), name)) != name and identity(synonym) in (
-                other,
-                identity(self._labels[other]),
-            ):
-                raise ValueError(f"{synonym!r} is a word already, so it can't be a synonym of {line.word!r}")
-            self._spell(name, synonym)
-        return name
-
-    def _place(self, name: str, word: str, parent: str | None, description: str = "") -> str:
-        """Add a word, or give a known one another parent or description."""
-        if old := self._blobs.get(name):
-            if parent and parent != old.parent and name in (parent, *self.ancestors(parent)):
-                raise ValueError(f"{word!r} would stand under itself")
-            if parent or description:
-                self._blobs[name] = old._replace(parent=parent or old.parent, text=description or old.text)
-        else:
-            self._blobs[name] = Blob(name, parent, description or name.strip("()"))
-            if not self._blobs[name].hidden:
-                self._labels[name] = word
-                self._spell(name, word)
-        return name
-
-    def _existing(self, word: str) -> str:
-        if name := word if word in self else self._find(word):
-            return name
-        raise ValueError(f"{word!r} is not in the vocabulary")
-
-    def _rename(self, line: Renaming) -> str:
-        name = self._existing(line.word)
-        self._labels[name] = line.label
-        for spelling in (*line.synonyms, line.label):
-            self._spell(name, spelling)
-            self._translations.add(identity(spelling))
-        return name
-
-    def _spell(self, name: str, spelling: str) -> None:
-        key = identity(spelling)
-        self._meanings[key] = name
-        self._spellings.setdefault(name, []).append(key)
-
-    def _check_labels(self) -> None:
-        """A label in a file must lead back to one name. Only a renaming can break that."""
-        if not self._renamed:
-            return
-        owners: dict[str, str] = {}
-        for name, label in self._labels.items():
-            if (other := owners.setdefault(identity(label), name)) != name:
-                path, number = self._renamed[self._meanings[identity(label)]]
-                raise TaggerError(
-                    f"{path}, line {number}: {other!r} and {name!r} can't both be called {label!r}"
-                )
-        self._meanings.update(owners)
-
-
-def _language_files(language: str, own: Path | None) -> list[Path]:
-    """The shipped file of a language, then the owner's, which adds to it."""
-    files = _text_files(LANGUAGES) + (_text_files(own) if own and is_present(own) else [])
-    chosen = [path for path in files if path.stem.lower() == language.lower()]
-    if not chosen and language.lower() != "en":
-        known = ", ".join(sorted({"en", *(path.stem for path in files)}))
-        hint = f", or write {own / f'{language}.txt'}" if own else ""
-        raise TaggerError(f"unknown language {language!r}: choose one of {known}{hint}")
-    return chosen
-
-
-def _text_files(folder: Path) -> list[Path]:
-    try:
-        return sorted(path for path in folder.iterdir() if path.match("*.txt"))
-    except OSError as error:  # `glob` would take a folder that it can't list for an empty one
-        raise read_error(folder, error) from None
+    def _hide(self, name: str) -> None:
+        """The word is no longer given, and its photos count towards its parent."""
+        parent = self._blobs[name].parent
+        blobs = (
+            blob._replace(
+                name=f"({name})" if blob.name == name else blob.name,
+                parent=parent if blob.parent == name else blob.parent,
+                companions=tuple(word for word in blob.companions if word != name),
+            )
+            for blob in self._blobs.values()
+        )
+        self._blobs = {blob.name: blob for blob in blobs}
+        self._meanings = {spelling: meant for spelling, meant in self._meanings.items() if meant != name}
+        del self._labels[name], self._spellings[name]

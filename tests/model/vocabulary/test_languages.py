@@ -1,8 +1,9 @@
 import pytest
 
 from fuzzytagger.errors import TaggerError
+from fuzzytagger.model.vocabulary.definitions import LANGUAGES
 from fuzzytagger.model.vocabulary.syntax import Renaming, lines, parse
-from fuzzytagger.model.vocabulary.vocabulary import LANGUAGES, Vocabulary
+from fuzzytagger.model.vocabulary.vocabulary import Vocabulary
 
 
 @pytest.mark.parametrize("path", sorted(LANGUAGES.glob("*.txt")), ids=lambda path: path.stem)

@@ -6,8 +6,9 @@ from collections import Counter
 import pytest
 
 from fuzzytagger.keywords.spelling import identity
+from fuzzytagger.model.vocabulary.definitions import WORDS
 from fuzzytagger.model.vocabulary.syntax import lines, parse
-from fuzzytagger.model.vocabulary.vocabulary import WORDS, Vocabulary
+from fuzzytagger.model.vocabulary.vocabulary import Vocabulary
 
 ENGLISH = Vocabulary.load()
 

@@ -1,0 +1,1 @@
+"""Changing the keyword tree: planning a change, entering it in the journal, and carrying it out."""
