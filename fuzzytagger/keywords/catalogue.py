@@ -3,9 +3,9 @@
 from fuzzytagger.keywords.comparison import Comparison
 from fuzzytagger.keywords.contents import FILE, IPTC, TREE, Contents, Field, Signature
 from fuzzytagger.keywords.lexicon import Lexicon
-from fuzzytagger.keywords.paths import ROOT, Keyword, is_marked, key_of
+from fuzzytagger.keywords.paths import ROOT, Keyword, is_marked, key_of, levels_of
 from fuzzytagger.keywords.photo_words import PhotoWords
-from fuzzytagger.keywords.reading import PlaceWords, words_in
+from fuzzytagger.keywords.reading import PlaceWords, meanings_in, words_in
 from fuzzytagger.keywords.reconcile import take_in
 from fuzzytagger.keywords.renaming import Renamer
 from fuzzytagger.keywords.replica import Replica, SeenPlace, ordered
@@ -41,11 +41,13 @@ def reconcile_catalogue(
 def tags_to_change(photo: PhotoWords, now: Tags, copies: Tags) -> tuple[Tags, Tags]:
     """Those to attach, and those to detach."""
     ours = {(ROOT, *word.path) for word in photo.predicted}
-    renamer = Renamer(photo.renamings)
-    old = {tag for tag in now if renamer.replacement(TREE, tag) != (tag,)}
+    renamer, meanings = Renamer(photo.renamings), meanings_in(_contents(now), photo.paths)
+    # A tag that was cut at a comma goes when the whole keyword does.
+    meant = {tag: levels_of(meanings[key_of(tag)][0]) if key_of(tag) in meanings else tag for tag in now}
+    old = {tag for tag in now if renamer.replacement(TREE, meant[tag]) != (meant[tag],)}
 
     def is_unwanted(tag: Keyword) -> bool:
-        word = photo.find(key_of(tag))
+        word = photo.find(key_of(meant[tag]))
         return tag not in ours if is_marked(tag) else bool(word and word.must_leave_files)
 
     held = {key_of(tag) for tag in now - copies - old if not is_marked(tag)}
@@ -55,6 +57,9 @@ def tags_to_change(photo: PhotoWords, now: Tags, copies: Tags) -> tuple[Tags, Ta
 
 
 def _words(tags: Tags, photo: PhotoWords) -> PlaceWords:
+    return words_in(_contents(tags), photo)[CATALOGUE]
+
+
+def _contents(tags: Tags) -> Contents:
     field = Field(CATALOGUE, TREE, tuple(sorted(tags)))
-    contents = Contents(fields=(field,), records={}, signatures={CATALOGUE: Signature()}, darktable=True)
-    return words_in(contents, photo)[CATALOGUE]
+    return Contents(fields=(field,), records={}, signatures={CATALOGUE: Signature()}, darktable=True)

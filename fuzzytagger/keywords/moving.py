@@ -21,11 +21,11 @@ def follow(before: PhotoWords, after: PhotoWords, moves: Sequence[Move]) -> Phot
     new = list(_renamings(moves, paths, copies))
     renamer = Renamer(new)
     words = {word: None for word in after.words if word not in copies}
+    leaves = {identity(path[-1]) for path in paths}  # a bare word like one of these is just its flat copy
     for copy in copies:
+        taken = leaves | {word.key for word in (*words, *copies) if word != copy}
         for path in renamer.replacement(SUBJECT, copy.path):
-            if path == copy.path or not any(
-                word.key == key_of(path) for word in (*words, *copies) if word != copy
-            ):
+            if key_of(path) not in taken:
                 words[copy._replace(path=path)] = None
 
     earlier = [
@@ -62,12 +62,12 @@ def is_in_place(photo: PhotoWords, word: Word) -> bool:
 
 def words_without_a_flat_copy(photo: PhotoWords) -> set[str]:
     """The keys of renamed words that flat fields must gain, since another path still needs the old word."""
-    flat = {key_of(each.old) for each in photo.renamings if each.is_flat}
+    renamer = Renamer(photo.renamings)
     return {
         key_of(new)
         for each in photo.renamings
         for new in each.new
-        if (leaf := leaf_of(key_of(each.old))) not in flat and leaf != identity(new[-1])
+        if identity(new[-1]) not in map(key_of, renamer.replacement(SUBJECT, each.old[-1:]))
     }
 
 

@@ -1,9 +1,12 @@
 """A real darktable without a window, with a library of its own."""
 
+import re
 import shutil
 import sqlite3
 import subprocess
+import sys
 from contextlib import closing
+from pathlib import Path
 
 from PIL import Image
 
@@ -18,6 +21,17 @@ local function detach(image, name) dt.tags.detach(assert(dt.tags.find(name), nam
 local function known(name)
   for _, each in ipairs(dt.database) do if each.filename == name then return each end end
 end
+"""
+
+# Lua can't press the tagging module's "import" and "export" buttons, so this calls what they call.
+KEYWORD_LIST = """
+import ctypes, os, sys
+library, function, file, *options = sys.argv[1:]
+darktable = ctypes.CDLL(library, ctypes.RTLD_GLOBAL)
+arguments = (ctypes.c_char_p * (len(options) + 1))(*map(os.fsencode, options), None)
+assert darktable.dt_init(len(options), arguments, False, True, None) == 0
+assert getattr(darktable, function)(os.fsencode(file)) > 0
+darktable.dt_cleanup()
 """
 
 
@@ -69,3 +83,23 @@ class Darktable:
                 [path.name],
             )
             return {name for (name,) in rows}
+
+    def import_keywords(self, file):
+        self._with_keyword_list("dt_tag_import", file)
+
+    def export_keywords(self, file):
+        self._with_keyword_list("dt_tag_export", file)
+
+    def _with_keyword_list(self, function, file):
+        program = shutil.which("darktable-cli")
+        linked = subprocess.run(["ldd", program], capture_output=True, text=True, check=True).stdout
+        library = re.search(r"=> (\S*libdarktable\.so)", linked)[1]
+        folders = (
+            "--moduledir",
+            Path(library).parent,
+            "--datadir",
+            Path(program).parents[1] / "share/darktable",
+        )
+        command = [sys.executable, "-c", KEYWORD_LIST, library, function, file, program, *folders]
+        ran = subprocess.run([*command, *self.options()], capture_output=True, text=True, timeout=600)
+        assert ran.returncode == 0, ran.stdout + ran.stderr

@@ -1,1 +1,1 @@
-"""The owner's keyword tree: finding a word's place in it, listing it, and changing it."""
+"""The owner's keyword tree: finding a word's place in it, and reading and writing it as a list."""
