@@ -23,13 +23,14 @@ from fuzzytagger.metadata.write import write
 
 FILES, ROUNDS = 1000, 3
 FULL_SIZE = (4000, 3000)
+QUALITIES = (85, 99)  # of the JPEGs, which gives a small file and one of a camera's size
 
 
-def make_photos(folder):
+def make_photos(folder, quality):
     """Copies of one 12-megapixel JPEG, so that only the first is looked at."""
     folder.mkdir()
     paths = [folder / f"IMG_{number:04}.jpg" for number in range(FILES)]
-    Image.fromarray(data.coffee()).resize(FULL_SIZE).effect_spread(4).save(paths[0], quality=85)
+    Image.fromarray(data.coffee()).resize(FULL_SIZE).effect_spread(4).save(paths[0], quality=quality)
     for path in paths[1:]:
         shutil.copyfile(paths[0], path)
     return paths
@@ -42,8 +43,8 @@ def write_only(paths, word):
         write(photo, edit, mode="file", sidecar="photo.ext.xmp")
 
 
-def renaming(home, folder):
-    paths, copies, rounds = make_photos(folder / "photos"), folder / "copies", []
+def renaming(home, folder, quality):
+    paths, copies, rounds = make_photos(folder / "photos", quality), folder / "copies", []
     tagger(home, "tag", folder / "photos")
     adding = seconds(lambda: tagger(home, "add", "Pets|Name0", folder / "photos"))
     shutil.copytree(folder / "photos", copies)
@@ -54,8 +55,8 @@ def renaming(home, folder):
     assert len(tagger(home, "search", f"Pets|Name{ROUNDS}").splitlines()) == FILES
     ratio, rename, writing = sorted(rounds)[ROUNDS // 2]
     size = f"{FILES:,} of {paths[0].stat().st_size / 1e6:.1f} MB"
-    row = [size, f"{writing:.1f} s", f"{rename:.1f} s", f"{ratio:.2f}×", f"{adding:.1f} s"]
-    table(["files", "reading and writing them", "`tagger rename`", "ratio", "`tagger add`"], [row])
+    tagger(home, "forget", folder / "photos")
+    return [size, f"{writing:.1f} s", f"{rename:.1f} s", f"{ratio:.2f}×", f"{adding:.1f} s"]
 
 
 def keyword_list(size):
@@ -86,7 +87,11 @@ def main(size=100_000):
     with TemporaryDirectory() as folder:
         home = Path(folder, "home")
         generated.library(home, size - FILES).close()
-        renaming(home, Path(folder))
+        rows = []
+        for quality in QUALITIES:
+            with TemporaryDirectory() as photos:
+                rows.append(renaming(home, Path(photos), quality))
+        table(["files", "reading and writing them", "`tagger rename`", "ratio", "`tagger add`"], rows)
         listing(home, Path(folder))
 
 

@@ -1,8 +1,10 @@
 """When two spellings are the same keyword."""
 
 import unicodedata
+from functools import lru_cache
 
 
+@lru_cache(maxsize=1 << 14)
 def identity(word: str) -> str:
     """`Dog` and `dog` are one keyword. `rose` and `rosé`, or `glass` and `glasses`, are two."""
     return unicodedata.normalize("NFC", " ".join(word.split()).casefold())

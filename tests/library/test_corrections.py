@@ -62,7 +62,7 @@ def test_a_file_that_is_no_photo_takes_no_correction_and_leaves_no_entry(library
     assert not library.index.get(clip)
 
 
-@pytest.mark.parametrize("word", ["", "a|b", "line\nbreak", "x" * 1000, "Auto tags", "darktable/x"])
+@pytest.mark.parametrize("word", ["", "|", "line\nbreak", "x" * 1000, "Auto tags", "darktable/x"])
 def test_a_word_that_files_cannot_hold_is_refused(library, cat, word):
     with pytest.raises(TaggerError, match="can't be a keyword"):
         library.add(word, cat)

@@ -172,7 +172,7 @@ def test_a_new_owners_small_library_learns_a_word(library, tmp_path):
         chosen = [row.path for row in rows if subject in row.keywords][:count]
         paths[subject] = [shutil.copyfile(path, tmp_path / path.name) for path in chosen]
     library.tag(tmp_path)
-    library.add("Blossom", paths["mare"][:4])
+    library.add("Dobbin", paths["mare"][:4])
     library.retrain()
-    assert len(having(library, "Blossom")) >= 7
-    assert having(library, "Blossom") <= {path.stem for path in paths["mare"]}
+    assert len(having(library, "Dobbin")) >= 7
+    assert having(library, "Dobbin") <= {path.stem for path in paths["mare"]}

@@ -94,12 +94,8 @@ class Darktable:
         program = shutil.which("darktable-cli")
         linked = subprocess.run(["ldd", program], capture_output=True, text=True, check=True).stdout
         library = re.search(r"=> (\S*libdarktable\.so)", linked)[1]
-        folders = (
-            "--moduledir",
-            Path(library).parent,
-            "--datadir",
-            Path(program).parents[1] / "share/darktable",
-        )
+        data = Path(program).parents[1] / "share" / "darktable"
+        folders = ("--moduledir", Path(library).parent, "--datadir", data)
         command = [sys.executable, "-c", KEYWORD_LIST, library, function, file, program, *folders]
         ran = subprocess.run([*command, *self.options()], capture_output=True, text=True, timeout=600)
         assert ran.returncode == 0, ran.stdout + ran.stderr

@@ -76,7 +76,7 @@ def test_the_page_itself_holds_no_secret_and_forbids_outside_content(stranger, g
 def test_a_malformed_correction_is_refused_with_its_cause(call, library, photos, field):
     wrong = {
         "ids": [["/etc/passwd"], [True], [1.5], [10**30], list(range(501)), None],
-        "word": ["", " ", "a|b", "line\nbreak", "\ud800", "x" * 300, "x" * 200_000, 3],
+        "word": ["", " ", "|", "line\nbreak", "\ud800", "x" * 300, "x" * 200_000, 3],
         "action": ["", "undo", ["add"]],
     }
     before = library.photo(photos / "cat0.jpg")
