@@ -1,0 +1,1 @@
+"""Naming the place of a GPS position, offline, from GeoNames."""
