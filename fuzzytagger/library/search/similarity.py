@@ -1,6 +1,6 @@
 """Ranking photos by their likeness to a description or to another photo."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -12,8 +12,45 @@ from fuzzytagger.index.entry import Entry
 from fuzzytagger.index.index import Index
 from fuzzytagger.index.vectors import Vectors
 from fuzzytagger.library.models import Models
+from fuzzytagger.model.vocabulary.vectors import text_vectors
 from fuzzytagger.vision.interface import Executor, TextEmbedding
 from fuzzytagger.vision.regions import unit
+
+
+class Likeness:
+    """`among` holds the ids of the photos to search, or is None for the whole library."""
+
+    def __init__(self, index: Index, models: Models, executor: Callable[[], Executor]) -> None:
+        self._index, self._models, self._executor = index, models, executor
+
+    def can_describe(self) -> bool:
+        """Whether the model in use has a text encoder."""
+        return isinstance(self._models.untrained().features, TextEmbedding)
+
+    def described(self, phrase: str, among: Collection[int] | None) -> dict[int, float]:
+        """By id, the photos that a phrase fits, each with a degree above 0 and at most 1."""
+        model = self._models.untrained()
+        if not isinstance(model.features, TextEmbedding):
+            raise TaggerError(f'Searching by description needs model = "default", not "{model.name}".')
+        rivals = text_vectors([blob.text for blob in self._models.vocabulary.blobs], model.features)
+        centres = np.concatenate([model.features.embed([phrase]), rivals])
+        degrees: dict[str, float] = {}
+        for keys, wholes in Vectors.open(self._index, model.features.version).wholes():
+            weights = np.exp(50 * unit(wholes) @ centres.T)
+            degrees |= zip(keys, (weights[:, 0] / weights.sum(axis=1)).tolist(), strict=True)
+        return {id: degrees[key] for id, key in self._keys(among) if degrees.get(key, 0) > 0.02}
+
+    def ranked(
+        self, description: str | None, example: Path | None, among: Collection[int] | None, limit: int | None
+    ) -> tuple[list[int], int]:
+        """At most `limit` ids, best first and without the example itself, and how many there were in all."""
+        keys = dict(self._keys(among))
+        similarity = Similarity(self._index, self._models, self._executor, description, example)
+        ids = similarity.rank(list(keys), list(keys.values()))
+        return ids[:limit], len(ids)
+
+    def _keys(self, among: Collection[int] | None) -> list[tuple[int, str]]:
+        return self._index.find.keys_of(self._index.find.findable() if among is None else among)
 
 
 @dataclass(frozen=True)
