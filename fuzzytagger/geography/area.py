@@ -4,7 +4,11 @@ from typing import NamedTuple
 
 
 class Area(NamedTuple):
-    """A country, a region or a town, with its usual English name."""
+    """A country, a region, a county or a town, with its usual English name.
 
-    key: str  # stable and unique: "FR" for a country, "FR.11" for a region, "2988507" for a town
+    The key is stable and unique: "FR" for a country, "FR.11" for a region, "GB-CON" for a county, and
+    "2988507" for a town, a city or a suburb.
+    """
+
+    key: str
     name: str
