@@ -16,7 +16,7 @@ COUNTRYSIDE_TOWNS = 3
 CANDIDATES = 8
 
 _TOWNS_WITHIN = """
-SELECT wider, id, squared_distance < radius * radius FROM (
+SELECT wider, id, squared_distance < radius * radius / 4 FROM (
     SELECT towns.*, (x - :x) * (x - :x) + (y - :y) * (y - :y) + (z - :z) * (z - :z) AS squared_distance
     FROM extents CROSS JOIN towns USING (id)
     WHERE min_x <= :x + :margin AND max_x >= :x - :margin
@@ -32,7 +32,7 @@ LIMIT :limit
 
 class NearbyTown(NamedTuple):
     keys: list[str]  # of the areas around the town, the widest first, and last its own
-    covers_position: bool
+    is_close: bool  # whether the position is within half of its radius
 
 
 def area_keys(point: Point, countries: list[str]) -> list[str]:
@@ -40,7 +40,7 @@ def area_keys(point: Point, countries: list[str]) -> list[str]:
     if towns := _towns_within(OUTSKIRTS_KM, point, countries, CANDIDATES):
         # Near its centre a city outweighs its own quarters, but a photo in Soho is in Soho too.
         best = towns[0]
-        quarters = (town for town in towns if town.covers_position and best.keys[-1] in town.keys[:-1])
+        quarters = (town for town in towns if town.is_close and best.keys[-1] in town.keys[:-1])
         return next(quarters, best).keys
     towns = _towns_within(COUNTRYSIDE_KM, point, countries, COUNTRYSIDE_TOWNS)
     if len(towns) == COUNTRYSIDE_TOWNS and (shared := _shared_divisions(towns)):
@@ -56,7 +56,7 @@ def _towns_within(margin: float, point: Point, countries: list[str], limit: int)
     rows = shared_database().query(
         _TOWNS_WITHIN, x=x, y=y, z=z, margin=margin, countries=json.dumps(countries), limit=limit
     )
-    return [NearbyTown([*wider.split(), str(key)], bool(covers)) for wider, key, covers in rows]
+    return [NearbyTown([*wider.split(), str(key)], bool(close)) for wider, key, close in rows]
 
 
 def _shared_divisions(towns: list[NearbyTown]) -> list[str]:

@@ -82,8 +82,8 @@ def _labels(translations: dict[str, list[str]]) -> dict[str, str]:
 def _split(text: str) -> list[str]:
     """The names in an entry such as "Wales [Cymru GB-CYM]", without codes and remarks.
 
-    An entry that was turned round for sorting, such as "Madrid, Comunidad de", is turned back.
+    What follows a comma, as in "Madrid, Comunidad de", is a remark too.
     """
     text = re.sub(r"\(.*?\)|\b[A-Z]{2}-\w{1,3}\b|[*†]", "", text)
-    parts = (" ".join(reversed(part.split(",", 1))) for part in re.split(r"[\[\];/]", text))
+    parts = (part.partition(",")[0] for part in re.split(r"[\[\];/]", text))
     return [" ".join(part.split()) for part in parts if part.strip()]

@@ -3,6 +3,16 @@
 import re
 import unicodedata
 from dataclasses import dataclass, field
+from pathlib import Path
+
+
+def read_data_lines(name: str) -> list[str]:
+    """The lines of a text file in this folder, without its comments."""
+    lines = Path(__file__).with_name(name).read_text(encoding="utf-8").splitlines()
+    return [line for line in lines if not line.startswith("#")]
+
+
+ENGLISH_WORDS = frozenset(" ".join(read_data_lines("english_words.txt")).split())
 
 
 @dataclass(slots=True)
@@ -13,6 +23,11 @@ class Naming:
 
     def all_names(self) -> set[str]:
         return {self.english, *self.labels.values(), *self.others}
+
+    def searchable_names(self) -> set[str]:
+        """All names but those that would be mistaken for an English word or a letter."""
+        names = {name for name in self.all_names() if name.lower() not in ENGLISH_WORDS}
+        return {self.english} | {name for name in names if len(name) > 1 or not name.isascii()}
 
 
 def plain_words(name: str) -> list[str]:

@@ -24,22 +24,25 @@ def build_database() -> bytes:
     """The contents of the SQLite file."""
     countries = read_countries()
     subdivisions = read_subdivisions(countries)
-    towns, regions = read_towns()
-    counties = find_counties(towns, subdivisions)
+    towns, region_names = read_towns()
+    regions = name_regions(region_names, subdivisions)
+    counties = find_counties(towns, regions, subdivisions)
     cities = find_cities(towns)
     boroughs = find_boroughs(cities)
 
     namings = {key: name_country(key, country) for key, country in countries.items()}
-    namings |= name_regions(regions, subdivisions)
+    namings |= regions
     namings |= {county.code: county.naming for county in counties.values()}
-    namings |= {town.key: name_town(town, namings.get(town.region)) for town in towns}
+    namings |= {town.key: name_town(town, regions.get(town.region)) for town in towns}
     apply_usual_names(namings)
 
     wider = {}
     for town in towns:
-        county = [counties[town].code] if town in counties else []
-        larger_towns = [larger[town].key for larger in (cities, boroughs) if town in larger]
-        wider[town] = [town.country, town.region, *county, *larger_towns]
+        # The county stands above the city, so it must be the city's too.
+        county = counties.get(town)
+        county_keys = [county.code] if county and county is counties.get(cities.get(town, town)) else []
+        town_keys = [larger[town].key for larger in (cities, boroughs) if town in larger]
+        wider[town] = [town.country, town.region, *county_keys, *town_keys]
 
     with closing(sqlite3.connect(":memory:")) as connection:
         connection.executescript(SCHEMA)
@@ -53,7 +56,7 @@ def build_database() -> bytes:
 def _insert_areas(connection: sqlite3.Connection, namings: Mapping[str, Naming]) -> None:
     encode = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
     for key, naming in namings.items():
-        row = key, naming.english, encode(sorted(naming.all_names())), encode(naming.labels)
+        row = key, naming.english, encode(sorted(naming.searchable_names())), encode(naming.labels)
         connection.execute("INSERT INTO areas VALUES (?, ?, ?, ?)", row)
 
 

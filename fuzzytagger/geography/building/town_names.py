@@ -15,18 +15,13 @@ MIN_SIMILARITY = 0.5
 NOT_A_NAME = re.compile(r"[\d()\[\],/?]|\.[a-z]{2}")
 # Elsewhere, these words give away an English nickname, such as "The City of Angels" for Bangkok.
 NICKNAME = re.compile(r"^The |\b(City|Little|of|the)\b")
-# Spellings of large cities in some language, which would answer a search for the English word.
-ENGLISH_WORDS = frozenset(
-    """
-    Bale Bone Chin Deli Delis Drug Dual Genes Grins Hag Hail Hang Hims Hums Kilo Lids Lime Lion Log Meshed Ox
-    Pa Pert Pet Pets Pun Rest Revel Rim Roles Sale Sine Soul Sues Tars Tub Tuba Tunes Vine Wan Wean
-    """.split()  # noqa: SIM905
-)
+SAINT = re.compile(r"^(Saint|St\.?) ")
 
 
 def name_town(town: Town, region: Naming | None) -> Naming:
     """A town that its region is named after, such as Vienna, takes its labels from the region's."""
     names = {name for name in map(str.strip, town.alternate_names) if name and _is_searchable(name, town)}
+    names |= {SAINT.sub(form, town.name) for form in ("Saint ", "St ", "St. ")}
     naming = Naming(town.name, others=names)
     if region and town.name in region.all_names():
         naming.labels = {language: name for language, name in region.labels.items() if name in names}
@@ -39,7 +34,7 @@ def _is_searchable(name: str, town: Town) -> bool:
     if not name.isascii():
         return True
     # Capitals are airport codes, and lower case is a machine's transcription of another script.
-    if name.isupper() or name[0].islower() or name in ENGLISH_WORDS:
+    if name.isupper() or name[0].islower():
         return False
     if town.country in ENGLISH_SPEAKING or NICKNAME.search(name):
         return SequenceMatcher(None, name.lower(), town.name.lower()).ratio() >= MIN_SIMILARITY

@@ -2,18 +2,14 @@
 
 import csv
 from collections.abc import Mapping
-from pathlib import Path
 
-from fuzzytagger.geography.building.naming import Naming
-
-TABLE = Path(__file__).with_suffix(".tsv")
+from fuzzytagger.geography.building.naming import Naming, read_data_lines
 
 
 def read_usual_names() -> dict[str, Naming]:
     """The table's rows, by the key of their area."""
-    lines = (line for line in TABLE.read_text(encoding="utf-8").splitlines() if not line.startswith("#"))
     namings = {}
-    for row in csv.DictReader(lines, delimiter="\t", restval=""):
+    for row in csv.DictReader(read_data_lines("usual_names.tsv"), delimiter="\t", restval=""):
         key, english, others = row.pop("key"), row.pop("en"), row.pop("others")
         labels = {language: name or english for language, name in row.items()}
         namings[key] = Naming(english, labels, set(filter(None, others.split(", "))))
