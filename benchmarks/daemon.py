@@ -15,6 +15,7 @@ from PIL import Image
 from benchmarks.support import DATA, seconds, table, tagger
 from benchmarks.watching import Daemon
 from fuzzytagger import Library
+from fuzzytagger.facts import Facts
 from fuzzytagger.index.entry import Entry
 from fuzzytagger.metadata.names import stamp
 
@@ -83,7 +84,11 @@ def unchanged_library(home, root, photos):
             for number in range(start, min(start + 500, photos)):
                 (path := folder / f"IMG_{number:07}.jpg").touch()
                 entry = Entry(
-                    str(path), stamp=stamp(path, ()), fingerprint=os.urandom(16).hex(), model=version
+                    str(path),
+                    stamp=stamp(path),
+                    facts=Facts(),
+                    fingerprint=os.urandom(16).hex(),
+                    model=version,
                 )
                 library.index.put(entry)
 

@@ -13,6 +13,7 @@ CHOICES = {
     "write": ("file", "sidecar", "none"),
     "sidecar": ("photo.ext.xmp", "photo.xmp"),
     "keywords": ("fewer", "balanced", "more"),
+    "places": ("index", "keywords"),
 }
 MOST_WORKERS = 256
 MAX_BYTES = 1_000_000
@@ -27,6 +28,7 @@ class Settings:
     write: str
     sidecar: str
     keywords: str
+    places: str
     language: str
     model: str
     workers: int

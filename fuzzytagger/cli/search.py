@@ -1,6 +1,6 @@
 import sys
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
@@ -8,16 +8,16 @@ from fuzzytagger.cli.arguments import Json, complete_keyword
 from fuzzytagger.cli.output import counted, print_json, say, visible
 from fuzzytagger.errors import TaggerError
 
-LIKENESS_LIMIT = 50  # every photo is more or less alike, so these rankings have no end of their own
+SIMILAR_LIMIT = 50  # every photo is more or less like an example, so that ranking has no end of its own
 
 
 def search(
     query: Annotated[
         list[str] | None,
-        typer.Argument(metavar="[QUERY]...", help="Keywords and filters.", autocompletion=complete_keyword),
+        typer.Argument(metavar="[QUERY]...", help="Whatever you remember.", autocompletion=complete_keyword),
     ] = None,
     like: Annotated[
-        str | None, typer.Option(metavar="TEXT", help="Rank by a description, in most languages.")
+        str | None, typer.Option(metavar="TEXT", help="Find by a description, in most languages.")
     ] = None,
     similar: Annotated[
         Path | None, typer.Option(metavar="PHOTO", help="Rank by likeness to a photo.")
@@ -25,9 +25,12 @@ def search(
     limit: Annotated[
         int | None,
         typer.Option(
-            min=1, metavar="N", help=f"At most this many. By default all, or {LIKENESS_LIMIT} by likeness."
+            min=1, metavar="N", help=f"At most this many. By default all, or {SIMILAR_LIMIT} with --similar."
         ),
     ] = None,
+    sort: Annotated[
+        Literal["best", "date"], typer.Option(case_sensitive=False, help="The best first, or the newest.")
+    ] = "best",
     count: Annotated[bool, typer.Option("--count", help="Print only how many there are.")] = False,
     json: Json = False,
     null: Annotated[bool, typer.Option("-0", "--null", help="End each path with NUL, for xargs -0.")] = False,
@@ -40,10 +43,12 @@ def search(
 
     ```
     tagger search dog beach
+    tagger search Paris June 2019
+    tagger search red car
     tagger search '(dog or cat) not people'
-    tagger search "polar bear" date:2019..2021 in:Holidays
-    tagger search is:untagged
-    tagger search rejected:dog
+    tagger search any:cat                     # as a keyword, or in a name or text
+    tagger search place:Rome person:Anna text:harbour name:IMG_0412 camera:nikon
+    tagger search date:2019..2021 in:Holidays rating:4..5 is:raw
     tagger search --like "child blowing out candles" date:2023-06
     ```
     """
@@ -53,10 +58,10 @@ def search(
     if not (query or like or similar):
         raise TaggerError("Say what to look for, such as: tagger search dog beach")
     with Library() as library:
-        usual = LIKENESS_LIMIT if like or similar else None
-        found = library.search(query or [], like=like, similar=similar, limit=limit or usual)
-    for hint in found.hints:
-        say(hint)
+        usual = SIMILAR_LIMIT if similar else None
+        found = library.search(query or [], like=like, similar=similar, limit=limit or usual, sort=sort)
+    if found.reading:
+        say(f"Read as: {found.reading}")
     if count:
         print(len(found))
     elif json:
@@ -73,8 +78,13 @@ def search(
 
         link(found.paths(), link_to)
         say(f"{link_to} has links to {counted(len(found), 'photo')}.")
-    if not found and not found.hints and not count:
+    if not found and not count:
         say("No photo matches." if library.has_photos() else "No photo is tagged yet: see `tagger tag`.")
+    for hint in found.hints:
+        say(hint)
+    if found.more:
+        more = counted(len(found.more.ids), "more photo")
+        say(f"Names and texts count with `any:`. This finds {more}: {found.more.query}")
     raise typer.Exit(0 if found else 1)
 
 

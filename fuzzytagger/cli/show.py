@@ -15,7 +15,7 @@ UNSURE_HINT = " (perhaps not meant to go: `tagger add` restores, `tagger remove`
 
 
 def show(photos: PhotosOrInput = None, json: Json = False) -> None:
-    """Show photos' keywords, and who gave each."""
+    """Show photos' keywords, who gave each, and what else their files say."""
     from fuzzytagger.library.library import Library
 
     library, failed = Library(), False
@@ -30,8 +30,16 @@ def show(photos: PhotosOrInput = None, json: Json = False) -> None:
 
 def _describe(photo: Photo) -> None:
     note = " (offline)" if photo.offline else " (keywords not yet in the file)" if photo.pending else ""
+    facts = photo.facts
     lines = {
         "taken": photo.taken.replace("T", " "),
+        "title": facts.title,
+        "caption": facts.caption,
+        "people": ", ".join(photo.people),
+        "place": ", ".join(facts.place),
+        "position": "{:.5f}, {:.5f}".format(*facts.position) if facts.position else "",
+        "camera": ", ".join(filter(None, (facts.camera, facts.lens))),
+        "rating": "marked as a reject" if facts.rating < 0 else "★" * facts.rating,
         "yours": ", ".join("|".join(k.hierarchy) for k in photo.keywords if k.source == "owner"),
         "unsure": ", ".join(photo.unsure) + UNSURE_HINT if photo.unsure else "",
         "predicted": ", ".join(f"{k.word} {k.score:.2f}" for k in photo.keywords if k.source == "predicted"),

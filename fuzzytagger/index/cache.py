@@ -10,7 +10,8 @@ from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
 from fuzzytagger.index.database import Database
-from fuzzytagger.index.schema import UNWRITTEN
+from fuzzytagger.index.schema import IN_LIST, UNWRITTEN, path_rows_ending_in
+from fuzzytagger.keywords.spelling import fold
 
 if TYPE_CHECKING:
     from fuzzytagger.index.entry import Entry
@@ -31,3 +32,16 @@ class Cache(Database):
             CROSS JOIN photos ON photos.id = value CROSS JOIN documents ON documents.id = value"""
         rows = self.sql.execute(query, (json.dumps(ids),))
         return [(to_entry(id, document), bool(pending)) for id, document, pending in rows]
+
+    def has_keyword(self, *spellings: str) -> bool:
+        """Whether any photo has one of these keywords, in whatever letter case and accents."""
+        query = f"SELECT 1 FROM keywords WHERE folded {IN_LIST}"
+        is_word = self.sql.execute(query, (json.dumps(list(map(fold, spellings))),)).fetchone()
+        return bool(is_word) or any(any(self.path_rows(spelling)) for spelling in spellings)
+
+    def path_rows(self, word: str) -> Iterator[str]:
+        """The `folded` of each suggested path that ends in a word, found without reading all its photos."""
+        last, end = path_rows_ending_in(word.encode(errors="replace").decode())
+        step = "SELECT min(folded) FROM keywords WHERE folded > ? AND folded < ?"
+        while last := self.sql.execute(step, (last, end)).fetchone()[0]:
+            yield last

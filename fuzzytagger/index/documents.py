@@ -3,6 +3,8 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from fuzzytagger.facts import Facts
+from fuzzytagger.geography.area import Area
 from fuzzytagger.index.entry import Entry
 from fuzzytagger.keywords.contents import Record, Signature
 from fuzzytagger.keywords.photo_words import Mode, PhotoWords
@@ -20,6 +22,8 @@ def from_entry(entry: Entry) -> Document:
     """Without the id, which TinyDB keeps."""
     document = _without_defaults(entry._asdict(), Entry._field_defaults)
     document.pop("id", None)
+    if entry.facts is not None:
+        document["facts"] = _without_empty(entry.facts._asdict())
     if "keywords" in document:
         words = entry.keywords
         keywords = words._asdict() | {
@@ -32,6 +36,9 @@ def from_entry(entry: Entry) -> Document:
 
 def to_entry(id: int, document: Mapping[str, Any]) -> Entry:
     values = _with_tuples(document)
+    if (facts := document.get("facts")) is not None:
+        areas = tuple(map(Area._make, facts.get("areas", ())))
+        values["facts"] = Facts(**_with_tuples(facts))._replace(areas=areas)
     if (keywords := document.get("keywords")) is not None:
         values["keywords"] = PhotoWords(
             tuple(map(to_word, keywords.get("words", ()))),

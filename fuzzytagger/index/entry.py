@@ -4,12 +4,14 @@ from collections.abc import Mapping
 from types import MappingProxyType
 from typing import Literal, NamedTuple
 
+from fuzzytagger.facts import Facts
 from fuzzytagger.keywords import plan
 from fuzzytagger.keywords.paths import PEOPLE
 from fuzzytagger.keywords.photo_words import Mode, PhotoWords
 from fuzzytagger.keywords.spelling import identity
 
 State = Literal["present", "offline", "deleted"]
+Suggestions = Mapping[str, Mapping[str, float]]  # by a plugin's `name=version`, its words with their scores
 
 
 def vector_key(fingerprint: str, orientation: int) -> str:
@@ -29,10 +31,11 @@ class Entry(NamedTuple):
     orientation: int = 1
     taken: str = ""  # 2023-06-14T09:30:00; the modification time if the photo has no date
     faces: tuple[str, ...] = ()  # the names on faces
+    facts: Facts | None = None  # None until its files have been read for them
     error: str = ""  # why it could not be read or, if it is pending, written
 
     keywords: PhotoWords = PhotoWords()
-    suggested: Mapping[str, float] = MappingProxyType({})  # by plugins; kept for rescoring
+    suggestions: Suggestions = MappingProxyType({})  # for its files as they are at `path` and `stamp`
     model: str = ""  # the version of all that chose the predictions
     unseen: tuple[str, ...] = ()  # the keys of the owner's words that are spelled like ours, and don't show
 

@@ -21,7 +21,8 @@ if TYPE_CHECKING:
 RECENT_PHOTOS = 1000
 MAX_CANDIDATES = 32
 
-_COLUMNS = "id, state, stamp, model, work, mode"
+_COLUMNS = "id, state, stamp, model, work, mode, has_facts"
+_TO_READ_AGAIN = "state = 'present' AND key != '' AND work != 'failed' AND (model != ? OR NOT has_facts)"
 _IN_FOLDER = "folder = ? AND state != 'deleted'"
 _BELOW = "folder >= ? AND folder < ?"
 _AT_OR_BELOW = f"folder = ? AND name = ? OR {_BELOW}"
@@ -36,6 +37,7 @@ class KnownPhoto(NamedTuple):
     model: str
     work: str  # a `Work`
     mode: str  # a `Mode`
+    has_facts: bool
 
 
 class Counts(NamedTuple):
@@ -106,7 +108,8 @@ class Lookup:
     def predicted(self, names: Collection[str]) -> list[int]:
         """The photos that have any of these words as a prediction."""
         query = f"SELECT DISTINCT id FROM keywords WHERE folded {IN_LIST} AND degree <= 1 ORDER BY id"
-        return [id for (id,) in self._cache.sql.execute(query, (json.dumps(list(map(fold, names))),))]
+        rows = [*map(fold, names), *(row for name in names for row in self._cache.path_rows(name))]
+        return [id for (id,) in self._cache.sql.execute(query, (json.dumps(rows),))]
 
     def rejecting(self, words: Collection[str]) -> list[int]:
         """The photos, deleted ones too, that reject a word of the vocabulary, or one with that digest."""
@@ -148,7 +151,7 @@ class Lookup:
         return self._any("key = ?", key)
 
     def has_outdated(self, model: str) -> bool:
-        return self._any(f"{FINDABLE} AND model != ?", model)
+        return self._any(f"({FINDABLE} AND model != ? OR {_TO_READ_AGAIN})", model, model)
 
     def has_photos_below(self, folder: Path) -> bool:
         return self._any(f"{_BELOW} AND state != 'deleted'", *schema.below(folder))
@@ -170,6 +173,13 @@ class Lookup:
         query = f"SELECT name, {_COLUMNS} FROM photos WHERE {_IN_FOLDER}"
         rows = self._cache.sql.execute(query, (schema.folder_bytes(folder),))
         return {os.fsdecode(name): KnownPhoto(*row) for name, *row in rows}
+
+    def names_starting(self, folder: str, start: str) -> list[str]:
+        """The names of a folder's photos that start so."""
+        query = f"SELECT name FROM photos WHERE {_IN_FOLDER} AND name >= ? AND name < ?"
+        bounds = os.fsencode(start), os.fsencode(start) + b"\xff"
+        rows = self._cache.sql.execute(query, (schema.folder_bytes(folder), *bounds))
+        return [os.fsdecode(name) for (name,) in rows]
 
     def stamps_in(self, folder: str) -> dict[str, str]:
         """By name, and empty for a photo that is offline.
@@ -194,7 +204,7 @@ class Lookup:
         return dict(self._known(UNWRITTEN))
 
     def present_and_outdated(self, model: str) -> dict[str, KnownPhoto]:
-        return dict(self._known("state = 'present' AND key != '' AND model != ? AND work != 'failed'", model))
+        return dict(self._known(_TO_READ_AGAIN, model))
 
     def stamps_of_written(self) -> Iterator[str]:
         return (

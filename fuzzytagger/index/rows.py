@@ -3,10 +3,12 @@
 import json
 import sqlite3
 
+from fuzzytagger.facts import NO_FACTS
 from fuzzytagger.index import documents
 from fuzzytagger.index.documents import Document
 from fuzzytagger.index.entry import Entry
-from fuzzytagger.index.schema import OWNER_DEGREE, UNSURE_DEGREE, Work, split
+from fuzzytagger.index.fact_rows import put_facts
+from fuzzytagger.index.schema import OWNER_DEGREE, UNSURE_DEGREE, Work, path_row, split
 from fuzzytagger.keywords import plan
 from fuzzytagger.keywords.contents import FILE
 from fuzzytagger.keywords.damage import listed_words
@@ -34,25 +36,29 @@ def put(sql: sqlite3.Connection, entry: Entry, document: Document) -> bool:
     held = sql.execute("SELECT document, places FROM documents WHERE id = ?", (entry.id,)).fetchone()
     if texts == held:
         return False
-    _put_words(sql, entry, to_entry(entry.id, held[0]) if held else Entry(""))
-    words = entry.keywords
+    before = to_entry(entry.id, held[0]) if held else Entry("")
+    _put_words(sql, entry, before)
+    words, facts = entry.keywords, entry.facts or NO_FACTS
     sql.execute(
-        "REPLACE INTO photos VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        "REPLACE INTO photos VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
         (
             *(entry.id, *split(entry.path), entry.state, entry.stamp),
             *(entry.key if entry.fingerprint else "", entry.taken, entry.model, _work(entry), words.mode),
             *(bool(words.owner or words.rejected), bool(entry.people), bool(words.unsure)),
             *(bool(entry.left_sidecars), bool(words.place(FILE).record), _our_sidecar(words)),
+            *(entry.facts is not None, facts.rating, facts.position is not None and facts.position[0] < 0),
         ),
     )
+    put_facts(sql, entry, before)
     sql.execute("REPLACE INTO documents VALUES (?, ?, ?)", (entry.id, *texts))
     return True
 
 
 def drop(sql: sqlite3.Connection, id: int) -> None:
-    if held := sql.execute("SELECT document FROM documents WHERE id = ?", (id,)).fetchone():
-        _put_words(sql, Entry("", id), to_entry(id, held[0]))
     sql.execute("DELETE FROM photos WHERE id = ?", (id,))
+    if held := sql.execute("SELECT document FROM documents WHERE id = ?", (id,)).fetchone():
+        _put_words(sql, Entry("", id), before := to_entry(id, held[0]))
+        put_facts(sql, Entry("", id), before)
     sql.execute("DELETE FROM documents WHERE id = ?", (id,))
 
 
@@ -86,7 +92,12 @@ def _keywords(entry: Entry) -> dict[str, tuple[float, str, bool]]:
     if entry.state == "deleted":
         return {}
     words = entry.keywords
-    rows = {fold(word.name): (word.degree, word.name, word.private) for word in words.predicted}
+    rows: dict[str, tuple[float, str, bool]] = {}
+    for word in words.predicted:
+        if "|" in word.name:
+            rows |= {path_row(path): (word.degree, "|".join(path), False) for path in branches_of(word.path)}
+        else:
+            rows[fold(word.name)] = word.degree, word.name, word.private
     for word in (*words.unsure, *sorted(words.owner, key=lambda word: not word.private)):
         degree = OWNER_DEGREE if word.status is Status.OWNER else UNSURE_DEGREE
         rows |= {fold(text): (degree, text, word.private) for text in (*word.path, *listed_words(word.text))}

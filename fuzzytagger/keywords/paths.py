@@ -12,8 +12,9 @@ Keyword = tuple[str, ...]  # from the top down, as it is spelled
 ROOT = "Auto tags"  # in hierarchical fields, our predictions stand under this keyword
 ROOT_KEY = identity(ROOT)
 BOOKKEEPING = {"darktable", "_digikam_internal_tags_"}  # roots under which programs keep their own notes
-# The branches of a keyword tree under which programs and people keep persons' names.
+# The branches of a keyword tree under which programs and people keep the names of persons and places.
 PEOPLE = {"people", "persons", "faces", "who", "personen", "personnes", "personas", "gente", "persone"}
+PLACES = {"places", "locations", "location", "where", "orte", "lieux", "lugares", "luoghi"}
 
 
 @lru_cache(maxsize=1 << 14)

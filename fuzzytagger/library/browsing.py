@@ -1,21 +1,21 @@
 """What the review page asks of the library. It names photos by their ids in the index, never by path."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from fuzzytagger.index.entry import Entry
 from fuzzytagger.index.index import Index
 from fuzzytagger.index.journal import Journal
-from fuzzytagger.index.query.parse import OPERATORS, QueryError, parse, quote
-from fuzzytagger.index.query.tree import Word
+from fuzzytagger.index.query.parse import QueryError, quote_if_needed
 from fuzzytagger.library.learn.questions import questions
 from fuzzytagger.library.models import Models
 from fuzzytagger.library.photo import Photo
 from fuzzytagger.library.pictures import Pictures
 from fuzzytagger.library.search.finder import Finder
+from fuzzytagger.library.search.results import More
 
-__all__ = ["Browsing", "QueryError"]
+__all__ = ["Browsing", "More", "QueryError"]
 
 
 class Spelling(NamedTuple):
@@ -29,6 +29,7 @@ class Browsing:
     journal: Journal
     models: Models
     pictures: Pictures
+    finder: Callable[[], Finder]
 
     def photos(self, ids: Iterable[int]) -> list[Photo]:
         """Those of them that are still in the library."""
@@ -65,21 +66,20 @@ class Browsing:
         vocabulary = self.models.vocabulary
         if (name := vocabulary.name(text)) in vocabulary:
             return Spelling(vocabulary.label(name), name)
-        found = Finder(self.index, vocabulary).search(quote(text), limit=1)
-        held = (word for photo in found for word in photo.words)
+        held = (word for photo in self.photos(self.with_keyword(text)[:1]) for word in photo.words)
         return Spelling(next((word for word in held if vocabulary.name(word) == name), text), name)
 
     def sole_word(self, query: str) -> Spelling | None:
         """The keyword that a query consists of, if it is no more than that."""
-        vocabulary = self.models.vocabulary
-        if vocabulary.name(query) in vocabulary:
-            return self.spelling(query)
-        tree = parse(query, is_keyword=lambda _: False)
-        return self.spelling(tree.text) if isinstance(tree, Word) else None
+        word = self.finder().sole_keyword(query)
+        return self.spelling(word) if word else None
+
+    def with_keyword(self, word: str) -> list[int]:
+        return self.finder().with_keyword(word)
 
     @staticmethod
     def query_for(word: str) -> str:
-        return word if word.isalnum() and word.lower() not in OPERATORS else quote(word)
+        return quote_if_needed(word)
 
     def _entries(self, ids: Iterable[int]) -> list[tuple[Entry, bool]]:
         found = self.index.to_show([id for id in ids if 0 < id < 2**63])

@@ -8,6 +8,7 @@ from pathlib import Path
 from fuzzytagger.errors import PhotoError
 from fuzzytagger.index.entry import Entry
 from fuzzytagger.index.journal import Action, Author
+from fuzzytagger.index.query.engine import Engine
 from fuzzytagger.index.query.tree import Or, Rejected, Word
 from fuzzytagger.keywords import changes
 from fuzzytagger.keywords.paths import ROOT
@@ -16,7 +17,7 @@ from fuzzytagger.keywords.spelling import identity
 from fuzzytagger.library.gate import Access
 from fuzzytagger.library.photo import Photo
 from fuzzytagger.library.report import Each, Outcome, Report, Tally
-from fuzzytagger.library.search.finder import Finder
+from fuzzytagger.library.search.senses import Senses
 from fuzzytagger.library.sync.recorder import Heading, Recorder
 from fuzzytagger.library.sync.request import Request
 from fuzzytagger.library.sync.sync import Sync
@@ -90,7 +91,8 @@ def _having(
         return
     index = sync.index
     below = {id for folder in folders for id in index.find.at_or_below(folder)}
-    found = Finder(index, sync.models.vocabulary).engine.matches(Or((Word(text), Rejected(text))))
+    senses = Senses(KeywordTree(index, sync.models.vocabulary))
+    found = Engine(index.cache, senses.of).matches(Or((Word(text), Rejected(text))))
     for ids in index.pages_of(sorted(below & found.keys())):
         for entry in index.by_ids(ids):
             words = entry.keywords

@@ -35,7 +35,8 @@ if TYPE_CHECKING:
     from fuzzytagger.library.predictor import Predictor
     from fuzzytagger.library.report import Each, Outcome, Report
     from fuzzytagger.library.search.counting import TreeWord
-    from fuzzytagger.library.search.finder import Finder, Results
+    from fuzzytagger.library.search.finder import Finder
+    from fuzzytagger.library.search.results import Results
     from fuzzytagger.library.summary import Summary
     from fuzzytagger.library.sync.sync import Sync
     from fuzzytagger.library.tagging import Tagging
@@ -100,19 +101,14 @@ class Library:
         like: str | None = None,
         similar: AnyPath | None = None,
         limit: int | None = None,
+        sort: str = "best",
     ) -> Results:
-        """The photos that match a query, best first, or ranked by a description or an example.
+        """The photos that match a query, a description or an example: the best first, or by "date".
 
         An empty query matches every photo, the newest first. A list is taken as a shell's arguments.
+        With a `limit`, a description gives that many photos, however little they fit it.
         """
-        if not (like or similar):
-            return self._finder().search(query, limit)
-        from fuzzytagger.library.search.similarity import Similarity
-
-        example = self.locate(similar) if similar else None
-        return self._finder().search(
-            query, limit, Similarity(self.index, self.models, self._pool, like, example).rank
-        )
+        return self._finder().search(query, like, self.locate(similar) if similar else None, limit, sort)
 
     def keywords(self) -> list[tuple[str, int]]:
         """Every keyword with its number of photos, the commonest first."""
@@ -297,7 +293,7 @@ class Library:
         advice = Advice.read(self.places.data)
         to_block = [w for w in advice.to_block if self.vocabulary.name(w) not in self.vocabulary.blocked]
         advice = replace(
-            advice, to_learn=list(filter(self._finder().engine.has, advice.to_learn)), to_block=to_block
+            advice, to_learn=list(filter(self.index.cache.has_keyword, advice.to_learn)), to_block=to_block
         )
         return Summary.of(self.index, advice, writes=self.settings.write != "none")
 
@@ -353,9 +349,8 @@ class Library:
         from fuzzytagger.library.browsing import Browsing
         from fuzzytagger.library.pictures import Pictures
 
-        return Browsing(
-            self.index, self._parts.journal, self.models, Pictures(self.places.data / "thumbnails")
-        )
+        pictures = Pictures(self.places.data / "thumbnails")
+        return Browsing(self.index, self._parts.journal, self.models, pictures, self._finder)
 
     def exchange(
         self, images: Iterable[Image], tag: bool, stopped: Callable[[], bool] = bool
@@ -450,7 +445,12 @@ class Library:
     def _finder(self) -> Finder:
         from fuzzytagger.library.search.finder import Finder
 
-        return Finder(self.index, self.vocabulary)
+        return Finder(self.index, self.models, self.settings.language, self._roots, self._pool)
+
+    def _roots(self) -> list[Path]:
+        from fuzzytagger.library.register import Register
+
+        return Register(self.places.data).folders
 
     def _tree(self) -> KeywordTree:
         from fuzzytagger.library.tree.tree import KeywordTree

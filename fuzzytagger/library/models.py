@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -35,7 +36,7 @@ class Models:
         self._places, self._settings, self._index = places, settings, index
         self._vocabulary: tuple[FileStates, Vocabulary] | None = None
         self._predictor: Predictor | None = None
-        self._setting = _states([places.settings]), settings.keywords
+        self._setting = _states([places.settings]), settings
 
     @cached_property
     def plugins(self) -> Plugins:
@@ -85,11 +86,11 @@ class Models:
         from fuzzytagger.library.predictor import Predictor, version_of
 
         vocabulary, current = self.vocabulary, self._predictor
-        model, store, keywords = self.untrained(vocabulary), self.store, self._keywords()
-        version = version_of(model, store, vocabulary, self.plugins.version, keywords)
+        model, store, settings = self.untrained(vocabulary), self.store, self._current_settings()
+        version = version_of(model, store, vocabulary, self.plugins.version, settings)
         if not current or current.version != version or current.vocabulary is not vocabulary:
             current = Predictor.load(
-                model, store, vocabulary, self._index(), keywords, version, self.taught()
+                model, store, vocabulary, self._index(), settings, version, self.taught()
             )
             self._predictor = current
         return current
@@ -103,11 +104,12 @@ class Models:
             [self._places.settings, *self._vocabulary_files(), *self._places.models.glob("*/*/*.json")]
         )
 
-    def _keywords(self) -> str:
-        """This one setting is read again when it changes, or a daemon would undo what `tagger tag` did."""
+    def _current_settings(self) -> Settings:
+        """Two settings are read again when they change, or a daemon would undo what `tagger tag` did."""
         if (states := _states([self._places.settings])) != self._setting[0]:
             with suppress(TaggerError):  # the owner is still editing it
-                self._setting = states, Settings.load(self._places.settings).keywords
+                now = Settings.load(self._places.settings)
+                self._setting = states, replace(self._settings, keywords=now.keywords, places=now.places)
         return self._setting[1]
 
     def _vocabulary_files(self) -> list[Path]:

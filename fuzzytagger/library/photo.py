@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
+from fuzzytagger.facts import NO_FACTS, Facts
 from fuzzytagger.index.entry import Entry
 from fuzzytagger.keywords.lexicon import Lexicon
 from fuzzytagger.keywords.word import Source
@@ -27,6 +28,8 @@ class Photo:
     offline: bool
     pending: bool  # its keywords are in the index, but not yet in the file
     unsure: tuple[str, ...] = ()  # the owner's words that left the file, perhaps by accident
+    people: tuple[str, ...] = ()
+    facts: Facts = NO_FACTS
 
     # What the review page needs besides.
     id: int = field(default=0, compare=False)
@@ -53,6 +56,8 @@ class Photo:
             entry.state == "offline",
             entry.pending if pending is None else pending,
             tuple(dict.fromkeys(word.text for word in words.unsure)),
+            tuple(entry.people),
+            entry.facts or NO_FACTS,
             entry.id,
             entry.key,
             tuple(word.text for word in words.owner if word.taught),
@@ -72,4 +77,12 @@ class Photo:
             "offline": self.offline,
             "pending": self.pending,
             "unsure": self.unsure,
+            "title": self.facts.title,
+            "caption": self.facts.caption,
+            "people": self.people,
+            "place": self.facts.place,
+            "position": self.facts.position,
+            "camera": self.facts.camera,
+            "lens": self.facts.lens,
+            "rating": self.facts.rating,
         }

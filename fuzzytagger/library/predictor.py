@@ -21,10 +21,12 @@ from fuzzytagger.keywords.spelling import identity
 from fuzzytagger.keywords.word import Source, Status, Word
 from fuzzytagger.library.model_upgrade import upgrader
 from fuzzytagger.library.namesakes import unseen_words
+from fuzzytagger.library.suggested import Suggestion, suggestions_for
 from fuzzytagger.model.choice import Threshold, choose
 from fuzzytagger.model.interface import CalibratedModel, JudgingModel, KeywordModel
 from fuzzytagger.model.store import ModelStore, TaughtWords
 from fuzzytagger.model.vocabulary.vocabulary import Vocabulary
+from fuzzytagger.settings import Settings
 from fuzzytagger.vision.interface import RevisedFeatures
 from fuzzytagger.vision.regions import Regions
 
@@ -39,11 +41,11 @@ def read_regions(vectors: Vectors, keys: Sequence[str]) -> tuple[list[str], Regi
 
 
 def version_of(
-    model: KeywordModel, store: ModelStore, vocabulary: Vocabulary, plugins: str, keywords: str
+    model: KeywordModel, store: ModelStore, vocabulary: Vocabulary, plugins: str, settings: Settings
 ) -> str:
     """It changes with anything that may change a photo's predictions, and ends in the setting `keywords`."""
     parts = (model.name, model.features.version, store.version(model), vocabulary.version)
-    return f"{xxhash.xxh32_hexdigest(repr((parts, plugins)).encode())}.{keywords}"
+    return f"{xxhash.xxh32_hexdigest(repr((parts, plugins, settings.places)).encode())}.{settings.keywords}"
 
 
 @dataclass(frozen=True)
@@ -56,9 +58,8 @@ class Predictor:
     untrained_words: frozenset[str]  # what the model knew before it learned from the owner
     learning: frozenset[str]  # the names of the words outside the vocabulary that it may give besides
     is_public: Callable[[str], bool]  # whether the owner has put a word into any photo itself
-    renamed: Mapping[
-        str, str
-    ]  # the new spellings of the words that were renamed since the model learned them
+    renamed: Mapping[str, str]  # the new spellings of the words that were renamed since it learned them
+    place_language: str  # that of the places which are given as keywords, or empty if none are
 
     @classmethod
     def load(
@@ -67,18 +68,19 @@ class Predictor:
         store: ModelStore,
         vocabulary: Vocabulary,
         index: Index,
-        keywords: str,
+        settings: Settings,
         version: str,
         taught: TaughtWords,
     ) -> Predictor:
-        """`keywords` is the setting of that name."""
         model.restore({})
         untrained_words = frozenset(model.words)
         vectors = Vectors.open(index, model.features.version)
         store.load(model, upgrader(model, index, vocabulary, partial(read_regions, vectors)))
-        threshold = Threshold.at(model.needed if isinstance(model, CalibratedModel) else 0.5, keywords)
+        needed = model.needed if isinstance(model, CalibratedModel) else 0.5
+        threshold = Threshold.at(needed, settings.keywords)
         renamed = vocabulary.decisions.spellings_in(store.version(model))
-        known = untrained_words, taught.learning, index.find.is_public, renamed
+        place_language = settings.language if settings.places == "keywords" else ""
+        known = untrained_words, taught.learning, index.find.is_public, renamed, place_language
         return cls(model, vocabulary, vectors, threshold, version, *known)
 
     def stored(self, keys: Sequence[str]) -> tuple[list[str], Regions]:
@@ -133,13 +135,17 @@ class Predictor:
         """Whether the model knows a word only from the owner's photos, and has not been asked to give it."""
         return word in self._learned_words and self.name(word) not in self.learning
 
+    def suggestions(self, entry: Entry) -> list[Suggestion]:
+        return list(suggestions_for(entry, self.vocabulary, self.place_language))
+
     def rejected_names(self, entry: Entry) -> set[str]:
         """A word of which our record holds only a digest is known again by that."""
         if not (rejected := entry.keywords.rejected):
             return set()
         names = {word.meaning(self.vocabulary) for word in rejected if word.source is not Source.DIGEST}
         if digests := {word.text for word in rejected if word.source is Source.DIGEST}:
-            known = self._names_by_digest | self._by_digest(entry.suggested)
+            suggested = (level for each in self.suggestions(entry) for level in each.path)
+            known = self._names_by_digest | self._by_digest(suggested)
             names |= {known[each] for each in digests & known.keys()}
         return names - {word.meaning(self.vocabulary) for word in entry.keywords.owner}
 
@@ -161,7 +167,8 @@ class Predictor:
         learned = {
             each: chosen[each] for name in filter(is_learned, chosen) for each in vocabulary.lineage(name)
         }
-        given = {vocabulary.given_as(word.name): word.degree for word in entry.keywords.predicted}
+        ours = (word for word in entry.keywords.predicted if "|" not in word.name)
+        given = {vocabulary.given_as(word.name): word.degree for word in ours}
         return learned | {name: degree for name, degree in given.items() if stays(name)}
 
     def _given_before(self, entry: Entry) -> set[str]:
@@ -181,7 +188,8 @@ class Predictor:
         is_private: Callable[[str], bool],
     ) -> Entry:
         vocabulary, spellings, words = self.vocabulary, self._spellings, entry.keywords
-        for word, degree in entry.suggested.items():
+        suggestions = self.suggestions(entry)
+        for word, degree in ((each.path[0], each.degree) for each in suggestions if len(each.path) == 1):
             name = self.name(word)
             if name not in vocabulary.blocked and not any(
                 each in rejected for each in vocabulary.lineage(name)
@@ -205,7 +213,26 @@ class Predictor:
             )
             for word, degree in given
         ]
+        if words.mode is not Mode.FOREIGN and not words.undone:
+            paths = [each for each in suggestions if len(each.path) > 1]
+            predictions += self._path_words(paths, rejected, [*words.decided, *predictions])
         return entry._replace(keywords=changes.predict(words, predictions), model=self.version)
+
+    def _path_words(
+        self, paths: list[Suggestion], rejected: Collection[str], others: list[Word]
+    ) -> list[Word]:
+        """Such a word's name is its whole path. Flat fields hold only last words, so each is given once."""
+        found, taken = list[Word](), {word.leaf for word in others} if paths else set()
+        for suggestion in sorted(paths, key=lambda each: -each.degree):
+            for path in suggestion.keywords:
+                names = [self.vocabulary.name(level) for level in path]
+                if any(name in rejected or name in self.vocabulary.blocked for name in names):
+                    break
+                word = Word(path, Status.PREDICTED, Source.MODEL, "|".join(path), round(suggestion.degree, 3))
+                if word.leaf not in taken:
+                    found.append(word)
+                    taken.add(word.leaf)
+        return found
 
     def _as_in_the_file(
         self, words: PhotoWords, degrees: dict[str, float], rejected: Collection[str]

@@ -142,7 +142,7 @@ class Tagging:
             tally.add(Outcome(Path(entry.path), error=entry.error, repeated=True))
             return True
         is_behind = known.work == Work.UNWRITABLE or (known.work and not self.sync.gate.writes_nothing)
-        if is_behind or known.mode != Mode.TAGGED or known.model != predictor.version:
+        if is_behind or not known.has_facts or known.mode != Mode.TAGGED or known.model != predictor.version:
             return False
         if in_full:
             ((entry, pending),) = index.to_show([known.id])

@@ -23,7 +23,7 @@ from fuzzytagger.library.scan.exclusion import IGNORE_FILE, Exclusions
 from fuzzytagger.library.scan.listing import Tree, is_photo_name
 from fuzzytagger.library.scan.scan import Scan
 from fuzzytagger.library.sync.presence import Presence, is_missing
-from fuzzytagger.metadata.names import OnDisk, sidecar_names, stamp, without_change_times
+from fuzzytagger.metadata.names import OnDisk, sidecar_names, stamp, takeout_name, without_change_times
 
 if TYPE_CHECKING:
     from fuzzytagger.library.sync.sync import Sync
@@ -98,6 +98,9 @@ class Watching:
         folder, name = os.path.split(path)
         if name.lower().endswith(".xmp"):  # a photo that is not indexed yet is on its way
             return [e.path for e in self.index.find.with_stem(folder, name[:-4]) if e.state == "present"]
+        if name.endswith(".json"):
+            photos = self.index.find.names_starting(folder, name.partition(".")[0].partition("(")[0])
+            return [os.path.join(folder, photo) for photo in photos if takeout_name(photo, [name])]
         return None if name == IGNORE_FILE else [path] if is_photo_name(name) else []
 
     def state_of(self, path: str) -> FileState:

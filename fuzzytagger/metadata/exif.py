@@ -8,7 +8,7 @@ from itertools import product
 from typing import Any
 
 import piexif
-from piexif import ExifIFD, ImageIFD
+from piexif import GPSIFD, ExifIFD, ImageIFD
 
 from fuzzytagger.metadata.ifd import XP_KEYWORDS, Directory, Tiff
 from fuzzytagger.metadata.source import Damaged, Source, Unspliceable
@@ -25,20 +25,29 @@ class Unfit(Unspliceable):
 
 
 @dataclass(frozen=True)
-class Facts:
+class Capture:
+    """What the camera noted."""
+
     orientation: int = 0
     original: str = ""  # when it was taken
     digitized: str = ""
+    modified: str = ""
     make: str = ""
+    rating: int = 0
+    position: tuple[float, float] | None = None
 
 
-def read(source: Source) -> tuple[Facts, bytes | None]:
-    """The facts and the XPKeywords of an EXIF block, as far as it can be read: many are damaged."""
+def read(source: Source) -> tuple[Capture, bytes | None]:
+    """The capture and the XPKeywords of an EXIF block, as far as it can be read: many are damaged."""
     try:
         tiff = Tiff(source)
     except Damaged:
-        return Facts(), None
-    details, orientation = tiff.first, 0
+        return Capture(), None
+    details, orientation, rating, position = tiff.first, 0, 0, None
+    with suppress(Damaged):
+        rating = tiff.number(tiff.first, ImageIFD.Rating)
+        if offset := tiff.number(tiff.first, ImageIFD.GPSTag):
+            position = position_in(tiff, tiff.directory(offset))
     with suppress(Damaged):
         orientation = tiff.number(tiff.first, ImageIFD.Orientation)
         if offset := tiff.number(tiff.first, ImageIFD.ExifTag):
@@ -53,10 +62,30 @@ def read(source: Source) -> tuple[Facts, bytes | None]:
         return (value(directory, tag) or b"").partition(b"\0")[0].decode("latin-1")
 
     original = text(details, ExifIFD.DateTimeOriginal) or text(tiff.first, ExifIFD.DateTimeOriginal)
-    facts = Facts(
-        orientation, original, text(details, ExifIFD.DateTimeDigitized), text(tiff.first, ImageIFD.Make)
+    capture = Capture(
+        orientation=orientation,
+        original=original,
+        digitized=text(details, ExifIFD.DateTimeDigitized),
+        modified=text(tiff.first, ImageIFD.DateTime),
+        make=text(tiff.first, ImageIFD.Make),
+        rating=rating,
+        position=position,
     )
-    return facts, value(tiff.first, XP_KEYWORDS)
+    return capture, value(tiff.first, XP_KEYWORDS)
+
+
+def position_in(tiff: Tiff, gps: Directory) -> tuple[float, float] | None:
+    """Degrees north and east, from degrees, minutes and seconds, and the letter of a hemisphere."""
+
+    def degrees(tag: int, hemisphere: int) -> float | None:
+        if not (parts := tiff.fractions(gps, tag)) or parts[0] is None:
+            return None
+        size = sum((part or 0) / 60**place for place, part in enumerate(parts[:3]))
+        return -abs(size) if (tiff.value(gps, hemisphere) or b"")[:1].upper() in (b"S", b"W") else size
+
+    north = degrees(GPSIFD.GPSLatitude, GPSIFD.GPSLatitudeRef)
+    east = degrees(GPSIFD.GPSLongitude, GPSIFD.GPSLongitudeRef)
+    return None if north is None or east is None else (north, east)
 
 
 def values(source: Source, tags: Sequence[int]) -> Iterator[tuple[int, bytes]]:

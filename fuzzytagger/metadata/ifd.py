@@ -42,6 +42,7 @@ _SIZES = {
     18: 8,
 }
 _INTEGERS = {1: "B", 3: "H", 4: "I", 9: "I", 13: "I", 16: "Q", 18: "Q"}
+_FRACTIONS = {TYPES.Rational: "II", TYPES.SRational: "ii"}
 _MAX_ENTRIES = 4096
 _MAX_NOTED_DIRECTORIES = 512
 
@@ -126,6 +127,15 @@ class Tiff:
     def number(self, directory: Directory, tag: int) -> int:
         """A tag's first number, or 0."""
         return next(iter(self.numbers(directory, tag)), 0)
+
+    def fractions(self, directory: Directory, tag: int) -> list[float | None]:
+        """None stands for a division by zero, which is how cameras say that they don't know."""
+        entry = directory.tags.get(tag)
+        if entry is None or entry.type not in _FRACTIONS:
+            return []
+        check_count(entry.length)
+        pairs = struct.iter_unpack(self.order + _FRACTIONS[entry.type], self.value(directory, tag) or b"")
+        return [above / below if below else None for above, below in pairs]
 
     def amended(self, changes: Mapping[int, bytes | None]) -> list[Piece]:
         """The structure with new values in its first directory. None removes a tag.

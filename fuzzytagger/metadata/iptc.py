@@ -9,6 +9,7 @@ from fuzzytagger.metadata.exif import Unfit
 from fuzzytagger.metadata.source import check_count
 
 OBJECT_NAME, HEADLINE, CAPTION, CATALOGUE_SETS = b"\2\5", b"\2\x69", b"\2\x78", b"\2\xff"
+PLACE = b"\2\x5c", b"\2\x5a", b"\2\x5f", b"\2\x65"  # sublocation, city, province and country
 _CHARACTER_SET, _KEYWORD, _DATE, _TIME = b"\1\x5a", b"\2\x19", b"\2\x37", b"\2\x3c"
 _UTF8 = b"\x1b%G"
 _MAX_KEYWORD = 64  # bytes

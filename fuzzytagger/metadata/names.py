@@ -21,6 +21,15 @@ _RANKED_SUFFIXES = (
     *(".tif", ".tiff", ".png", ".webp"),
 )
 PHOTO_SUFFIXES = frozenset(_RANKED_SUFFIXES)
+VIDEO_SUFFIXES = (".mp4", ".mov", ".m4v", ".3gp", ".avi", ".mkv", ".webm", ".mts")
+
+_TAKEOUT_NAME = re.compile(
+    r"(?P<stem>.*?)(?:-(?:edited|bearbeitet|modifié|editado|modificato|bewerkt))?(?P<number>\(\d+\))?"
+    r"(?P<suffix>\.[^.]*)",
+    re.DOTALL,
+)
+_TAKEOUT_LENGTH = 46  # Google cuts the names of its JSON files here, before their number and suffix
+_TAKEOUT_MARK = "json:"
 
 _DRAFT = re.compile(r"\.fuzzytagger-[0-9a-f]{16}\.tmp")
 
@@ -68,15 +77,42 @@ def new_sidecar(name: str, siblings: Container[str], style: str) -> tuple[str, s
     return LONG_SIDECAR, f"{name}.xmp"
 
 
-def stamp(path: Path, siblings: Container[str] | None = None) -> str:
-    """A text that changes whenever the photo or one of its sidecars does."""
-    names = sidecar_names(path.name, OnDisk(path.parent) if siblings is None else siblings)
-    return " ".join([mark(os.stat(path)), *(mark(os.stat(path.with_name(name))) for name in names)])
+def takeout_name(name: str, siblings: Container[str]) -> str | None:
+    """The JSON file that Google Takeout gave a photo. That of `a(1).jpg` is `a.jpg(1).json`, for example."""
+    spellings = [(name, "")]
+    if (parts := _TAKEOUT_NAME.fullmatch(name)) and (original := parts["stem"] + parts["suffix"]) != name:
+        spellings.append((original, parts["number"] or ""))
+    for photo, number in spellings:
+        for start in (f"{photo}.supplemental-metadata", photo, photo.rpartition(".")[0]):
+            for cut in dict.fromkeys((start[:_TAKEOUT_LENGTH], start)):
+                if (found := f"{cut}{number}.json") in siblings:
+                    return found
+    return None
+
+
+def stamp(path: Path) -> str:
+    """A text that changes whenever the photo or one of its sidecars does, or its Takeout file arrives."""
+    siblings = OnDisk(path.parent)
+    marks = [mark(os.stat(path))]
+    marks += [mark(os.stat(path.with_name(name))) for name in sidecar_names(path.name, siblings)]
+    if name := takeout_name(path.name, siblings):
+        marks.append(takeout_mark(os.stat(path.with_name(name))))
+    return " ".join(marks)
 
 
 def mark(status: os.stat_result) -> str:
     """One file's part of a stamp. Some editors keep size and modification time, but none the change time."""
     return f"{status.st_size:x}.{status.st_mtime_ns:x}.{status.st_ctime_ns:x}"
+
+
+def takeout_mark(status: os.stat_result) -> str:
+    """The last part of a stamp. It is no mark, since that file holds no keywords."""
+    return f"{_TAKEOUT_MARK}{status.st_size:x}"
+
+
+def marks_of(stamp: str) -> list[str]:
+    """The marks of the photo and of its sidecars."""
+    return [part for part in stamp.split() if not part.startswith(_TAKEOUT_MARK)]
 
 
 def own_mark(stamp: str) -> str:
@@ -94,7 +130,7 @@ def modified_ns(mark: str) -> int:
 
 def without_change_times(stamp: str) -> str:
     """The sizes and modification times in a stamp, which a move or a new mode leaves as they are."""
-    return " ".join([part.rpartition(".")[0] for part in stamp.split()])
+    return " ".join([part.rpartition(".")[0] for part in marks_of(stamp)])
 
 
 def draft_name() -> str:

@@ -1,23 +1,21 @@
 """Reading what a photo and its sidecars say."""
 
 import os
-import re
 import stat
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import dataclass, field
-from datetime import datetime
 from pathlib import Path
 
 from fuzzytagger.errors import PhotoError, cause_of
+from fuzzytagger.facts import Facts
 from fuzzytagger.keywords.contents import FILE, LONG_SIDECAR, SHORT_SIDECAR, Contents
+from fuzzytagger.metadata import dates
+from fuzzytagger.metadata.facts import read_facts, read_people
 from fuzzytagger.metadata.names import OnDisk, mark, sidecars
 from fuzzytagger.metadata.place import Place
 from fuzzytagger.metadata.source import Damaged, PastLimit, Source
-
-_DATE = re.compile(r"(\d{4})[-:/]?(\d\d)[-:/]?(\d\d)(?:[T ](\d\d):?(\d\d)(?::?(\d\d))?)?")
-_FIRST_PHOTO = 1826  # an earlier year stands for "unknown"
-_TAKEN = ("exif:DateTimeOriginal", "photoshop:DateCreated")
+from fuzzytagger.metadata.takeout import Takeout, read_takeout
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -29,7 +27,10 @@ class PhotoFile(Contents):
     orientation: int
     taken: str | None  # "2023-06-14T09:30:00", local time as the camera wrote it
     shot: str | None  # the same, from the photo itself whatever its sidecars say
+    saved: str | None  # when a program last saved it, if the photo says so
     people: frozenset[str]  # the names on faces
+    facts: Facts  # without the areas of its position
+    takeout: Takeout
     sidecar_suffix: str = ""  # of the photo that `photo.xmp` says it was made for, as Lightroom's do
     trailing: int | None = None  # the bytes after the image, which spares a write the search for its end
     obstacle: str = field(
@@ -38,7 +39,7 @@ class PhotoFile(Contents):
 
     @property
     def stamp(self) -> str:
-        return " ".join(self.marks.values())
+        return " ".join([*self.marks.values(), self.takeout.mark]).rstrip()
 
     @property
     def ignored(self) -> frozenset[str]:
@@ -48,14 +49,14 @@ class PhotoFile(Contents):
 
 def read(path: Path, ignoring: Collection[str] = ()) -> PhotoFile:
     """Raises PhotoError for a file that is no whole photo, and FileNotFoundError for one that is gone."""
-    places, statuses, fingerprint = [], {}, ""
-    for name, file in locate(path).items():
-        with opened(path, name, file) as (place, statuses[name]):
-            if name not in ignoring:
-                places.append(place)
-            if name == FILE:
-                fingerprint = place.container.source.digest(place.container.image)
-    return describe(places, statuses, fingerprint)
+    statuses, takeout = {}, read_takeout(path)
+    with opened(path, FILE, path) as (photo, statuses[FILE]):
+        fingerprint, places = photo.container.source.digest(photo.container.image), [photo]
+        for name, file in locate(path).items():
+            if name != FILE:
+                with opened(path, name, file) as (place, statuses[name]):
+                    places += [] if name in ignoring else [place]
+        return describe(places, statuses, fingerprint, read_facts(places, takeout), takeout)
 
 
 def is_only_ours(sidecar: Path) -> bool:
@@ -89,7 +90,13 @@ def opened(
         raise PhotoError(photo, cause_of(error)) from error
 
 
-def describe(places: Sequence[Place], statuses: Mapping[str, os.stat_result], fingerprint: str) -> PhotoFile:
+def describe(
+    places: Sequence[Place],
+    statuses: Mapping[str, os.stat_result],
+    fingerprint: str,
+    facts: Facts,
+    takeout: Takeout,
+) -> PhotoFile:
     """The first place is the photo itself."""
     short = (packet for place in places if place.name == SHORT_SIDECAR for packet in place.packets)
     suffixes = (packet.text("photoshop:SidecarForExtension") for packet in short)
@@ -101,12 +108,15 @@ def describe(places: Sequence[Place], statuses: Mapping[str, os.stat_result], fi
         inode=statuses[FILE].st_ino,
         fingerprint=fingerprint,
         orientation=_orientation(places[0]),
-        taken=next(filter(None, map(_date, _dates(places))), None),
-        shot=next(filter(None, map(_date, _dates(places[:1]))), None),
+        taken=dates.taken(places, takeout.taken),
+        shot=dates.taken(places[:1]),
+        saved=dates.saved(places[0]),
         fields=tuple(each for place in places for each in place.fields),
         records={place.name: place.record for place in places if place.record},
         signatures={place.name: place.signature for place in places},
-        people=frozenset(name for place in places for name in _people(place) if name),
+        people=read_people(places, takeout),
+        facts=facts,
+        takeout=takeout,
         sidecar_suffix="".join(f".{suffix.lower()}" for suffix in suffixes if suffix),
         trailing=places[0].container.trailing,
         darktable=any(
@@ -120,34 +130,7 @@ def describe(places: Sequence[Place], statuses: Mapping[str, os.stat_result], fi
 
 def _orientation(place: Place) -> int:
     found = [
-        str(place.container.facts.orientation),
+        str(place.container.capture.orientation),
         *(each.text("tiff:Orientation") for each in place.packets),
     ]
     return next((int(text) for text in found if text in {*"12345678"}), 1)
-
-
-def _dates(places: Sequence[Place]) -> Iterator[str]:
-    """The most trusted first. A sidecar is where photo programs keep a date that the owner has corrected."""
-    file, *others = places
-    yield from (packet.text(name) for place in others for packet in place.packets for name in _TAKEN)
-    yield file.container.facts.original
-    yield from (packet.text(name) for packet in file.packets for name in _TAKEN)
-    yield file.iptc.taken
-    yield file.container.facts.digitized
-    yield from (packet.text("xmp:CreateDate") for place in places for packet in place.packets)
-
-
-def _date(text: str) -> str | None:
-    if (match := _DATE.match(text)) and int(match[1]) >= _FIRST_PHOTO:
-        year, month, day, hour, minute, second = map(int, match.groups("0"))
-        with suppress(ValueError):
-            return datetime(year, month, day, hour, minute, second).isoformat()
-    return None
-
-
-def _people(place: Place) -> Iterator[str]:
-    for packet in place.packets:
-        yield from packet.texts("Iptc4xmpExt:PersonInImage")
-        yield from (face["MPReg:PersonDisplayName"] for face in packet.structures("MPReg:PersonDisplayName"))
-        regions = packet.structures("mwg-rs:Name")
-        yield from (each["mwg-rs:Name"] for each in regions if each.get("mwg-rs:Type", "Face") == "Face")

@@ -153,7 +153,7 @@ class Place:
         if (
             new.refusal
             or new.texts != rewrite.texts
-            or (after.facts, after.more_xmp) != (before.facts, before.more_xmp)
+            or (after.capture, after.more_xmp) != (before.capture, before.more_xmp)
             or after.source.digest(after.attachments()) != rewrite.attachments
         ):
             raise Unspliceable("the rewritten file did not pass its check")

@@ -135,7 +135,10 @@ class _Writing:
             draft.discard()
         with suppress(OSError):  # some shares can't sync a folder, and the files are whole either way
             sync_folder(self._photo.path.parent)
-        return describe([*self._places.values()], self._statuses, self._photo.fingerprint)
+        photo = self._photo
+        return describe(
+            [*self._places.values()], self._statuses, photo.fingerprint, photo.facts, photo.takeout
+        )
 
     def _new_sidecar(self, style: str) -> Place:
         """It has a name of the other style if another photo's sidecar has the usual one."""

@@ -3,6 +3,7 @@
 import html
 import re
 from collections.abc import Mapping, Sequence
+from functools import cached_property
 
 from fuzzytagger.metadata.markup import Document, Element
 from fuzzytagger.metadata.source import Damaged
@@ -10,13 +11,16 @@ from fuzzytagger.metadata.source import Damaged
 _RDF = "http://www.w3.org/1999/02/22-rdf-syntax-ns#"
 _NAMESPACES = {
     "acdsee": "http://ns.acdsee.com/iptc/1.0/",
+    "aux": "http://ns.adobe.com/exif/1.0/aux/",
     "darktable": "http://darktable.sf.net/",
     "dc": "http://purl.org/dc/elements/1.1/",
     "digiKam": "http://www.digikam.org/ns/1.0/",
     "exif": "http://ns.adobe.com/exif/1.0/",
+    "exifEX": "http://cipa.jp/exif/1.0/",
     "expressionmedia": "http://ns.microsoft.com/expressionmedia/1.0/",
     "fuzzytagger": "urn:fuzzytagger:record/",
     "GCamera": "http://ns.google.com/photos/1.0/camera/",
+    "Iptc4xmpCore": "http://iptc.org/std/Iptc4xmpCore/1.0/xmlns/",
     "Iptc4xmpExt": "http://iptc.org/std/Iptc4xmpExt/2008-02-29/",
     "Item": "http://ns.google.com/photos/1.0/container/item/",
     "lr": "http://ns.adobe.com/lightroom/1.0/",
@@ -95,6 +99,8 @@ class Packet:
         """The simple members of each structure, at any depth, that has the member `name`."""
         prefix, local = name.split(":")
         full = f"{_NAMESPACES[prefix]} {local}"
+        if full not in self._names_at_any_depth:
+            return []
         return [
             {_short(key): value.strip() for key, value in element.attributes.items()}
             | {_short(child.name): child.text.strip() for child in element.children}
@@ -133,6 +139,10 @@ class Packet:
         for element in removed:
             document.remove(element)
         return document.edited()
+
+    @cached_property
+    def _names_at_any_depth(self) -> set[str]:
+        return {name for element in self._rdf.walk() for name in (element.name, *element.attributes)}
 
     def _set_items(self, occurrences: Sequence[tuple[Element, Element | str]], value: Value) -> bool:
         """Change an array item by item, if the property is one and its order allows it."""

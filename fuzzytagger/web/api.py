@@ -6,6 +6,7 @@ from typing import Any, TypeVar
 
 from flask import Blueprint, abort, request
 
+from fuzzytagger.library.browsing import More
 from fuzzytagger.library.library import Library
 from fuzzytagger.library.photo import Photo
 from fuzzytagger.web.card import Json, cards
@@ -14,6 +15,7 @@ from fuzzytagger.web.guard import Guard
 T = TypeVar("T")
 
 FIRST_SCREEN = 80  # photos that come with a list of ids, which saves the page a round trip
+SECOND_GROUP = 24  # photos that are shown of those which have a keyword only in a name or text
 MAX_PHOTOS = 500  # in one request; the page sends a larger selection in parts
 QUESTIONS = 24
 NOT_IN_THE_LIBRARY = "That photo is no longer in the library."
@@ -37,9 +39,9 @@ class Api:
         similar = self._photo(example).path if example else None
         query = _given("query", str, "")
         results = self._library.search(query, like=_given("like", str, "").strip() or None, similar=similar)
-        hints = [hint.partition(" To search by description")[0] for hint in results.hints]  # it has a button
         word = self._browsing.sole_word(query) if results else None  # the grid offers a yes and a no for it
-        return self._listing(results.ids) | {"hints": hints, "word": word and word._asdict()}
+        answer = {"hints": results.hints, "reading": results.reading, "word": word and word._asdict()}
+        return self._listing(results.ids) | answer | {"more": results.more and self._more(results.more)}
 
     def photos(self) -> Json:
         return {"photos": self._cards(_ids())}
@@ -89,10 +91,10 @@ class Api:
 
     def retrain(self) -> Json:
         """The lesson, and the photos that gained and lost the word being taught."""
-        query = self._browsing.query_for(word := _given("word", str, "").strip())
-        before = self._library.search(query).ids
+        word = _given("word", str, "").strip()
+        before = self._browsing.with_keyword(word)
         lesson = self._library.teach(word)
-        after = self._library.search(query).ids
+        after = self._browsing.with_keyword(word)
         had, has = set(before), set(after)
         news = [each for each in lesson.words if each.gained or each.lost or each.asked]
         names = self._browsing.names(each.word for each in news)
@@ -110,6 +112,9 @@ class Api:
 
     def _listing(self, ids: list[int]) -> Json:
         return {"ids": ids, "photos": self._cards(ids[:FIRST_SCREEN])}
+
+    def _more(self, more: More) -> Json:
+        return {"query": more.query, "count": len(more.ids), "photos": self._cards(more.ids[:SECOND_GROUP])}
 
     def _cards(self, ids: Iterable[int]) -> list[Json]:
         return cards(self._browsing.photos(ids), self._library, self._guard)

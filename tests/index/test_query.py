@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from fuzzytagger.index.entry import Entry
 from fuzzytagger.index.query.engine import Engine
 from fuzzytagger.index.query.parse import QueryError, parse, quote
-from fuzzytagger.index.query.tree import Word
+from fuzzytagger.index.query.tree import And, Not, Or, Typed, Word
 from tests.support import open_index, words
 
 WORDS = ["ant", "bee", "cow", "doe"]
@@ -58,7 +58,15 @@ queries = st.recursive(
 
 
 def read(text):
-    return parse(text, is_keyword=lambda _: False)
+    return as_keywords(parse(text, is_term=lambda _: False))
+
+
+def as_keywords(query):
+    if isinstance(query, And | Or):
+        return type(query)(tuple(map(as_keywords, query.parts)))
+    if isinstance(query, Not):
+        return Not(as_keywords(query.part))
+    return Word(query.text) if isinstance(query, Typed) else query
 
 
 @pytest.fixture(scope="module")
@@ -109,6 +117,9 @@ def test_any_text_is_read_or_refused_with_a_position(text):
         ("dog date:2023-13", 4, "A date is"),
         ("date:01/02/2023", 0, "A date is"),
         ("date:2021..2019", 0, "ends before"),
+        ("dog rating:6", 4, "A rating is"),
+        ("rating:5..3", 0, "A rating is"),
+        ("place:", 0, "place:Paris"),
         ("is:new", 0, "untagged"),
         ("dog in:", 4, "needs a value"),
         ("(" * 500, 51, "nested"),

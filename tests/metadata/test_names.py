@@ -1,5 +1,3 @@
-import os
-
 import pytest
 
 from fuzzytagger.metadata.names import draft_name, is_draft, sidecar_names, stamp
@@ -26,7 +24,7 @@ def test_the_stamp_follows_the_photo_and_its_sidecar(tmp_path):
     path = saved(tmp_path, "photo.dng")
     alone = stamp(path)
     photo = tag(path, "dog")
-    assert alone != photo.stamp == stamp(path) == stamp(path, os.listdir(tmp_path))
+    assert alone != photo.stamp == stamp(path)
     (tmp_path / "photo.dng.xmp").write_text("changed")
     assert stamp(path) != photo.stamp
 

@@ -2,16 +2,38 @@
 
 import json
 import os
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterator, Sequence
+from pathlib import Path
 from typing import NamedTuple
 
 from fuzzytagger.index.cache import Cache
-from fuzzytagger.index.query.tree import And, In, Is, Not, Or, Phrase, Query, Rejected, Taken, Word
-from fuzzytagger.index.schema import FINDABLE, IN_LIST, UNSURE_DEGREE, UNWRITTEN
+from fuzzytagger.index.query.facts import FactFinder
+from fuzzytagger.index.query.tree import (
+    And,
+    Described,
+    Fact,
+    In,
+    Is,
+    Months,
+    Not,
+    Or,
+    Phrase,
+    Query,
+    Rated,
+    Rejected,
+    Suffixed,
+    Taken,
+    Word,
+    leaves,
+)
+from fuzzytagger.index.schema import FINDABLE, IN_LIST, OWNER_DEGREE, UNSURE_DEGREE, UNWRITTEN
 from fuzzytagger.keywords.paths import digest, leaf_of
 from fuzzytagger.keywords.spelling import fold, identity
 
 Matches = dict[int, float]  # degrees by id; 0 where a photo matches with no keyword, as by its date
+Among = Collection[int] | None
+
+FEW = 10_000  # photos whose rows are quicker to look up one by one than to find again
 
 _CONDITIONS = {
     "untagged": "id NOT IN (SELECT id FROM keywords)",
@@ -29,64 +51,68 @@ class Sense(NamedTuple):
     branches: Collection[str] = ()  # the keys of places in the owner's tree
 
 
+def _as_spelled(text: str) -> Sense:
+    return Sense([fold(text)])
+
+
 class Engine:
+    """`describe` gives the photos that a description fits, among some or, given None, among all."""
+
     def __init__(
-        self, cache: Cache, sense: Callable[[str], Sense] = lambda text: Sense([fold(text)])
+        self,
+        cache: Cache,
+        sense: Callable[[str], Sense] = _as_spelled,
+        describe: Callable[[str, Among], Matches] = lambda phrase, among: {},
+        roots: Callable[[], Sequence[Path]] = tuple,
     ) -> None:
-        self._sql, self._sense = cache.sql, sense
+        self._sql, self._sense, self._describe = cache.sql, sense, describe
+        self.facts = FactFinder(cache.sql, roots)
 
     def count(self, sense: Sense) -> int:
         rows, values = _rows_of(sense)
         return int(self._sql.execute(f"SELECT count(DISTINCT id) FROM ({rows})", values).fetchone()[0])
 
-    def matches(self, query: Query) -> Matches:
+    def matches(self, query: Query, among: Among = None) -> Matches:
+        """`among` only saves work: the caller wants no other photos, but may be given some."""
         match query:
             case Word(text):
                 rows, values = _rows_of(self._sense(text))
                 return dict(self._sql.execute(f"SELECT id, max(degree) FROM ({rows}) GROUP BY id", values))
             case Phrase(words):
                 return self.matches(Or((Word(" ".join(words)), And(tuple(map(Word, words))))))
-            case Taken(first, last):
-                return self._where("taken >= ? AND taken < ?", first, last + "~")
-            case Is(condition):
-                return self._where(_CONDITIONS[condition])
-            case Rejected(text):
-                sense = self._sense(leaf := text.rpartition("|")[2])
-                forms = json.dumps([*sense.words, *sense.predictions, digest(identity(leaf))])
-                return self._where(f"id IN (SELECT id FROM rejections WHERE folded {IN_LIST})", forms)
+            case Fact():
+                return dict.fromkeys(self.facts.ids(query), OWNER_DEGREE)
+            case Described(phrase):
+                return self._describe(phrase, among)
             case In(folder):
-                return {id: 0 for found in self.folders(folder) for id in self._where("folder = ?", found)}
+                inside = (self._where(None, "folder = ?", each) for each in self.folders(folder))
+                return {id: 0 for each in inside for id in each}
             case Not():
-                return self._all([query])
+                return self._all([query], among)
             case And(parts):
-                return self._all(parts)
+                return self._all(parts, among)
             case Or(parts):
                 found: Matches = {}
-                for part in parts:
-                    found |= {id: max(degree, found.get(id, 0)) for id, degree in self.matches(part).items()}
+                for more in (self.matches(part, among) for part in parts):
+                    found |= {id: max(degree, found.get(id, 0)) for id, degree in more.items()}
                 return found
+        return self._where(among, *self._condition(query))
 
     def ranked(self, query: Query) -> list[int]:
         """Ids by degree, and the newest first among equals."""
-        newest_first = f"SELECT id FROM photos WHERE {FINDABLE} %s ORDER BY taken DESC, id DESC"
         if isinstance(query, And) and not query.parts:
-            return [id for (id,) in self._sql.execute(newest_first % "")]
+            return self.newest_first(None)
         found = self.matches(query)
-        rows = self._sql.execute(newest_first % f"AND id {IN_LIST}", (json.dumps(list(found)),))
-        return sorted([id for (id,) in rows], key=found.__getitem__, reverse=True)
+        return sorted(self.newest_first(found), key=found.__getitem__, reverse=True)
+
+    def newest_first(self, among: Among) -> list[int]:
+        condition, values = ("1", []) if among is None else (f"id {IN_LIST}", [json.dumps(list(among))])
+        query = f"SELECT id FROM photos WHERE {FINDABLE} AND {condition} ORDER BY taken DESC, id DESC"
+        return [id for (id,) in self._sql.execute(query, values)]
 
     def paths(self, ids: list[int]) -> Iterator[bytes]:
         query = "SELECT folder, name FROM json_each(?) CROSS JOIN photos ON photos.id = value"
         return (folder + name for folder, name in self._sql.execute(query, (json.dumps(ids),)))
-
-    def keys(self, ids: list[int]) -> list[str]:
-        query = "SELECT photos.key FROM json_each(?) CROSS JOIN photos ON photos.id = value"
-        return [key for (key,) in self._sql.execute(query, (json.dumps(ids),))]
-
-    def has(self, word: str) -> bool:
-        """Whether any photo has this keyword, in whatever letter case and accents."""
-        query = f"SELECT 1 FROM keywords WHERE folded {IN_LIST}"
-        return bool(self._sql.execute(query, (json.dumps([fold(word)]),)).fetchone())
 
     def words(self) -> Iterator[str]:
         """Each keyword once, in order, by stepping from one to the next without reading all their photos."""
@@ -113,18 +139,50 @@ class Engine:
         every = self._sql.execute("SELECT DISTINCT folder FROM photos")
         return [folder for (folder,) in every if wanted in _slashed(os.fsdecode(folder))]
 
-    def _all(self, parts: Iterable[Query]) -> Matches:
-        wanted = [self.matches(part) for part in parts if not isinstance(part, Not)] or [self._where("1")]
-        found, *others = sorted(wanted, key=len)
-        for other in others:
+    def _all(self, parts: Sequence[Query], among: Among) -> Matches:
+        """Each part looks only among what the quicker ones have left."""
+        wanted = sorted((part for part in parts if not isinstance(part, Not)), key=_slowness)
+        found = self.matches(wanted[0], among) if wanted else self._where(among, "1")
+        for part in wanted[1:]:
+            other = self.matches(part, found) if found else {}
             found = {id: min(d or other[id], other[id] or d) for id, d in found.items() if id in other}
-        for part in parts:
-            for id in self.matches(part.part) if isinstance(part, Not) else ():
+        for unwanted in (part.part for part in parts if isinstance(part, Not)):
+            for id in self.matches(unwanted, found) if found else {}:
                 found.pop(id, None)
         return found
 
-    def _where(self, condition: str, *values: object) -> Matches:
+    def _condition(self, query: Query) -> tuple[str, *tuple[object, ...]]:
+        """A filter as SQL on `photos`, with its values."""
+        match query:
+            case Taken(first, last):
+                return "taken >= ? AND taken < ?", first, last + "~"
+            case Months(_, numbers, is_season):
+                month = "(substr(taken, 6, 2) + 6 * (is_southern AND ?) - 1) % 12 + 1"
+                return f"{month} {IN_LIST}", is_season, json.dumps(numbers)
+            case Rated(least, most):
+                is_rated = "1" if least <= 0 <= most else "rating != 0"  # which selects SQLite's index
+                return f"{is_rated} AND rating BETWEEN ? AND ?", least, most
+            case Suffixed(_, suffixes):
+                ends = " OR ".join(["CAST(name AS TEXT) LIKE ?"] * len(suffixes))
+                return f"({ends})", *(f"%{suffix}" for suffix in suffixes)
+            case Is(condition):
+                return (_CONDITIONS[condition],)
+            case Rejected(text):
+                sense = self._sense(leaf := text.rpartition("|")[2])
+                forms = json.dumps([*sense.words, *sense.predictions, digest(identity(leaf))])
+                return f"id IN (SELECT id FROM rejections WHERE folded {IN_LIST})", forms
+        raise TypeError(f"{query} has not been interpreted")
+
+    def _where(self, among: Among, condition: str, *values: object) -> Matches:
+        if among is not None and len(among) <= FEW:
+            condition, values = f"{condition} AND id {IN_LIST}", (*values, json.dumps(list(among)))
         return dict(self._sql.execute(f"SELECT id, 0 FROM photos WHERE {FINDABLE} AND {condition}", values))
+
+
+def _slowness(query: Query) -> int:
+    """Keywords and facts have indexes, a filter may read every photo's row, and a description its vectors."""
+    kinds = set(map(type, leaves(query)))
+    return 2 if Described in kinds else 0 if kinds <= {Word, Phrase, Fact} else 1
 
 
 def _rows_of(sense: Sense) -> tuple[str, list[str]]:

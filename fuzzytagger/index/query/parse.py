@@ -7,26 +7,43 @@ from typing import NamedTuple
 from fuzzytagger.errors import TaggerError
 from fuzzytagger.index.query.tree import (
     CONDITIONS,
+    FACT_PREFIXES,
     And,
+    Anywhere,
+    Fact,
     In,
     Is,
     Not,
-    Or,
-    Phrase,
     Query,
+    Rated,
     Rejected,
     Taken,
-    Word,
+    Typed,
+    all_of,
+    any_of,
 )
 
 MOST_TOKENS = 1000
 MOST_DEPTH = 50
-LONGEST_PHRASE = 5  # words that are tried together as one keyword, without quotes
+LONGEST_PHRASE = 5  # words that are tried together as one keyword, name or date, without quotes
 
 OPERATORS = ("and", "or", "not")
+PREFIXES = {  # each with an example
+    "any": "cat",
+    "place": "Paris",
+    "person": "Anna",
+    "text": "harbour",
+    "name": "IMG_0412",
+    "camera": "nikon",
+    "rating": "4..5",
+    "date": "2023",
+    "in": "Holidays",
+    "is": "untagged",
+    "rejected": "dog",
+}
 _TOKEN = re.compile(
-    r"""(?P<bracket>[()])
-      | (?:(?P<filter>date|in|is|rejected):\s*)?
+    rf"""(?P<bracket>[()])
+      | (?:(?P<filter>{"|".join(PREFIXES)}):\s*)?
         (?: ["“„] (?P<quoted>(?:\\["\\“”]|[^"“”])*) (?P<closed>["“”])? | (?P<bare>[^\s()]+) )""",
     re.VERBOSE | re.IGNORECASE,
 )
@@ -44,15 +61,20 @@ class Token(NamedTuple):
     kind: str  # a bracket, an operator, a filter's name, "quoted", "bare" or "end"
     text: str
     position: int
+    end: int
 
 
 def quote(text: str) -> str:
     return '"' + re.sub(r'(["\\“”])', r"\\\1", text) + '"'
 
 
-def parse(text: str, is_keyword: Callable[[str], bool]) -> Query:
-    """`not` binds tightest, then `and` (or a space), then `or`."""
-    parser = Parser(text, is_keyword)
+def quote_if_needed(text: str) -> str:
+    return text if text.isalnum() and text.lower() not in OPERATORS else quote(text)
+
+
+def parse(text: str, is_term: Callable[[str], bool]) -> Query:
+    """`not` binds tightest, then `and` (or a space), then `or`. `is_term` finds words that go together."""
+    parser = Parser(text, is_term)
     query = And(()) if parser.token.kind == "end" else parser.either(0)
     if parser.token.kind != "end":
         raise parser.error("This bracket closes nothing.")
@@ -60,8 +82,8 @@ def parse(text: str, is_keyword: Callable[[str], bool]) -> Query:
 
 
 class Parser:
-    def __init__(self, text: str, is_keyword: Callable[[str], bool]) -> None:
-        self.text, self.is_keyword = text, is_keyword
+    def __init__(self, text: str, is_term: Callable[[str], bool]) -> None:
+        self.text, self.is_term = text, is_term
         self.tokens, self.at = _tokens(text), 0
 
     @property
@@ -80,13 +102,13 @@ class Parser:
         parts = [self.all(depth)]
         while self.take("or"):
             parts.append(self.all(depth))
-        return Or(tuple(parts)) if parts[1:] else parts[0]
+        return any_of(parts)
 
     def all(self, depth: int) -> Query:
         parts = [self.one(depth)]
         while self.take("and") or self.token.kind not in ("or", ")", "end"):
             parts.append(self.one(depth))
-        return And(tuple(parts)) if parts[1:] else parts[0]
+        return all_of(parts)
 
     def one(self, depth: int) -> Query:
         token = self.token
@@ -104,31 +126,52 @@ class Parser:
         if token.kind in ("and", "or", ")", "end") or not token.text.strip():
             raise self.error("A word is missing here.")
         self.at += 1
-        if token.kind == "date":
-            return self.dates(token)
-        if token.kind == "rejected":
-            return Rejected(token.text)
-        if token.kind != "is":
-            return In(token.text) if token.kind == "in" else Word(token.text)
-        if token.text.lower() not in CONDITIONS:
-            raise self.error(f"`is:` takes {', '.join(CONDITIONS)}.", token)
-        return Is(token.text.lower())
+        if token.kind == "quoted":
+            return Typed(token.text, (token.position, token.end), is_quoted=True)
+        return self.prefixed(token)
 
-    def phrase(self) -> Query:
-        """Words that make a keyword together, such as `polar bear`, need no quotes."""
+    def prefixed(self, token: Token) -> Query:
+        match token.kind:
+            case "date":
+                return self.dates(token)
+            case "rating":
+                return self.ratings(token)
+            case "any":
+                return Anywhere(token.text)
+            case "rejected":
+                return Rejected(token.text)
+            case "in":
+                return In(token.text)
+            case "is" if token.text.lower() in CONDITIONS:
+                return Is(token.text.lower())
+            case "is":
+                raise self.error(f"`is:` takes {', '.join(CONDITIONS)}.", token)
+        return Fact(token.text, FACT_PREFIXES[token.kind])
+
+    def phrase(self) -> Typed:
+        """Words that belong together, such as `polar bear`, `New York` or `June 2019`, need no quotes."""
         for length in range(LONGEST_PHRASE, 1, -1):
             run = self.tokens[self.at : self.at + length]
             kinds, text = {token.kind for token in run}, " ".join(token.text for token in run)
-            if len(run) == length and kinds <= {"bare", *OPERATORS} and self.is_keyword(text):
+            if len(run) == length and kinds <= {"bare", *OPERATORS} and (term := self.term(text)):
                 self.at += length
-                return Phrase(tuple(token.text for token in run)) if kinds == {"bare"} else Word(text)
-        text = self.token.text
-        if text.lower() in ("date:", "in:", "is:", "rejected:"):
-            raise self.error(
-                f"`{text}` needs a value, as in date:2023, in:Holidays, is:untagged or rejected:dog."
-            )
+                return Typed(term, (run[0].position, run[-1].end), is_quoted=kinds != {"bare"})
+        token = self.token
+        if token.text.endswith(":") and (prefix := token.text[:-1].lower()) in PREFIXES:
+            raise self.error(f"`{token.text}` needs a value, as in {prefix}:{PREFIXES[prefix]}.")
         self.at += 1
-        return Word(text if self.is_keyword(text) else text.rstrip(",;") or text)
+        text = token.text if token.text.isalnum() else self.term(token.text) or _trimmed(token.text)
+        return Typed(text, (token.position, token.end))
+
+    def term(self, text: str) -> str | None:
+        return next(filter(self.is_term, dict.fromkeys((text, _trimmed(text)))), None)
+
+    def ratings(self, token: Token) -> Rated:
+        first, dots, last = re.sub(r"^>=(\d)$|^(\d)\+$", r"\1\2..", token.text).partition("..")
+        ends = [first or "0", (last or "5") if dots else first]
+        if not set(ends) <= {"-1", *"012345"} or int(ends[0]) > int(ends[1]):
+            raise self.error("A rating is 0 to 5, or -1 for a reject, and a span is 3..5.", token)
+        return Rated(*map(int, ends))
 
     def dates(self, token: Token) -> Taken:
         first, dots, last = token.text.partition("..")
@@ -155,8 +198,12 @@ def _tokens(text: str) -> list[Token]:
             kind = (match["filter"] or "quoted").lower()
         else:
             kind = word.lower() if word.lower() in (*OPERATORS, "(", ")") else "bare"
-        tokens.append(Token(kind, word, match.start()))
-    return [*tokens, Token("end", "", len(text))]
+        tokens.append(Token(kind, word, *match.span()))
+    return [*tokens, Token("end", "", len(text), len(text))]
+
+
+def _trimmed(text: str) -> str:
+    return text.rstrip(",;?!") or text
 
 
 def _date(text: str) -> str:

@@ -7,6 +7,7 @@ from fuzzytagger.errors import PhotoError
 from fuzzytagger.index.entry import Entry
 from fuzzytagger.index.index import Index
 from fuzzytagger.keywords.photo_words import Mode
+from fuzzytagger.keywords.spelling import identity
 from fuzzytagger.library.learn.locating import Grid, Locator, as_grid, place_of
 from fuzzytagger.library.predictor import Predictor
 from fuzzytagger.model.interface import CalibratedModel, LocatingModel, Reason
@@ -72,9 +73,15 @@ class _Explainer:
             for each in (words.owner, words.unsure, words.predicted)
         )
         self.rejected = predictor.rejected_names(entry)
+        self.suggested = {  # why, by each word's name
+            self.vocabulary.name("|".join(path)): each.reason
+            for each in predictor.suggestions(entry)
+            for path in each.keywords
+        }
 
     def explain(self, text: str) -> WordExplanation:
-        name = self.vocabulary.name(text)
+        paths = (word for word in self.entry.keywords.predicted if "|" in word.name)
+        name = self.vocabulary.name(next((w.name for w in paths if w.leaf == identity(text)), text))
         column = self.columns.get(name)
         word = text if column is None else self.model.words[column]
         degree = None if column is None else float(self.degrees[column])
@@ -116,11 +123,13 @@ class _Explainer:
                 return "Another library predicted it."
             if degree is not None and degree >= self.threshold.given:
                 return ""
+            if name in self.suggested:
+                return self.suggested[name]
             if kinds := [
                 label(kind) for kind in sorted(self.predicted) if name in self.vocabulary.family(kind)[:-1]
             ]:
                 return f"It comes with “{kinds[0]}”."
-            return "A plugin suggested it." if name in map(self.vocabulary.name, self.entry.suggested) else ""
+            return ""
         if removed := [member for member in family if member in self.rejected]:
             what = "it" if name in removed else f"“{label(removed[0])}”, which includes it,"
             return f"You removed {what} from this photo."

@@ -2,7 +2,7 @@
 
 import os
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -121,12 +121,10 @@ def _rescore_page(
     if not due:
         return [], [entry.path for entry in damaged]
     degrees = predictor.model.degrees(regions)
-    suggested = {
-        entry.id: _suggested(plugins, entry) for entry in index.by_ids(due if plugins.version else ())
-    }
+    asked = {entry.id: _asked(plugins, entry) for entry in index.by_ids(due if plugins.version else ())}
     with index.writing() if save else nullcontext():
         olds = [entry for entry in index.by_ids(due) if entry.key in rows]
-        news = [entry._replace(suggested=suggested.get(entry.id, {})) for entry in olds]
+        news = [_with_suggestions(entry, asked.get(entry.id)) for entry in olds]
         chosen = [rows[entry.key] for entry in olds]
         news = predictor.predict(news, degrees[chosen], outdated[chosen].tolist())
         for new in news if save else ():
@@ -144,9 +142,18 @@ def _as_written(entry: Entry) -> set[tuple[Keyword, bool]]:
     return {(word.path, word.private) for word in entry.keywords.predicted}
 
 
-def _suggested(plugins: Plugins, entry: Entry) -> Mapping[str, float]:
+def _asked(plugins: Plugins, entry: Entry) -> Entry:
     """Plugins read the file, so a photo that is away keeps what they last said."""
-    return plugins.suggest(Path(entry.path)) if os.path.exists(entry.path) else entry.suggested
+    if not os.path.exists(entry.path):
+        return entry
+    return entry._replace(suggestions=plugins.suggest(Path(entry.path), entry.suggestions))
+
+
+def _with_suggestions(entry: Entry, asked: Entry | None) -> Entry:
+    """If the photo has been read again since the plugins were `asked`, it has newer answers."""
+    if asked and (asked.path, asked.stamp) != (entry.path, entry.stamp):
+        return entry
+    return entry._replace(suggestions=asked.suggestions if asked else {})
 
 
 def _still_there(paths: list[str]) -> Iterator[Path]:

@@ -40,7 +40,7 @@ def keyword_models(
 
 @hookspec
 def suggest_keywords(path: Path) -> Mapping[str, float] | None:
-    """More keywords for a photo, each with a score from 0 to 1. They count as predicted, from 0.5 up."""
+    """More keywords or paths for a photo, each with a score from 0 to 1. They are given from 0.5 up."""
 
 
 @hookspec

@@ -13,8 +13,9 @@ from typing import TYPE_CHECKING, Any
 import pluggy
 
 from fuzzytagger.errors import TaggerError
+from fuzzytagger.keywords.paths import levels_of
 from fuzzytagger.library.plugins import builtin, hookspecs
-from fuzzytagger.metadata.fields import check_keyword
+from fuzzytagger.metadata.fields import check_keyword, check_path
 from fuzzytagger.model.interface import Examples, JudgingModel, KeywordModel, Reason, TunableModel
 from fuzzytagger.version import __version__
 from fuzzytagger.vision.interface import FeatureSet
@@ -23,6 +24,7 @@ if TYPE_CHECKING:
     import numpy as np
     from numpy.typing import NDArray
 
+    from fuzzytagger.index.entry import Suggestions
     from fuzzytagger.library.photo import Photo
     from fuzzytagger.model.verdict import Verdict
     from fuzzytagger.model.vocabulary.vocabulary import Vocabulary
@@ -50,6 +52,11 @@ class Plugin:
             registry.register(module := load(), name)
             registry.check_pending()
             self.hooks = {hook.name: hook for hook in registry.get_hookcallers(module) or ()}
+
+    @property
+    def key(self) -> str:
+        """What its suggestions are stored under."""
+        return f"{self.name}={self.version}"
 
     def answers(self, hook: str, **arguments: object) -> list[Any]:
         return self.hooks[hook](**arguments) if hook in self.hooks else []
@@ -92,7 +99,11 @@ class Plugins:
     @cached_property
     def version(self) -> str:
         """Changes when a plugin that suggests keywords comes, goes or is upgraded."""
-        return " ".join(f"{p.name}={p.version}" for p in self.all if "suggest_keywords" in p.hooks)
+        return " ".join(plugin.key for plugin in self._suggesting)
+
+    @property
+    def _suggesting(self) -> list[Plugin]:
+        return [plugin for plugin in self.all if "suggest_keywords" in plugin.hooks]
 
     def feature_sets(self, settings: Settings) -> Makers:
         return self._makers("feature_sets", settings=settings)
@@ -122,13 +133,16 @@ class Plugins:
                 raise ValueError(f"it calls itself {model.name!r}")
         return model if plugin.name == BUILT_IN else CheckedModel(plugin, model)
 
-    def suggest(self, path: Path) -> dict[str, float]:
-        """Each word that the plugins give a photo, with its highest score."""
-        words: dict[str, float] = {}
-        for plugin in self.all:
-            for word, score in _suggestions(plugin, path):
-                words[word] = max(score, words.get(word, 0))
-        return words
+    def suggest(self, path: Path, known: Suggestions) -> Suggestions:
+        """Each plugin's words for a photo. Only those whose answer is not `known` are asked.
+
+        One that fails is left out, and so is asked again the next time.
+        """
+        found = {}
+        for plugin in self._suggesting:
+            with plugin.excused(f"on {path}"):
+                found[plugin.key] = known[plugin.key] if plugin.key in known else _suggestions(plugin, path)
+        return found
 
     def announce(self, photo: Photo) -> None:
         for plugin in self.all:
@@ -213,20 +227,19 @@ class CheckedModel:
         return self._plugin.blamed(f"in its model's {member}")
 
 
-def _suggestions(plugin: Plugin, path: Path) -> list[tuple[str, float]]:
+def _suggestions(plugin: Plugin, path: Path) -> dict[str, float]:
     """A bad word costs a plugin that word alone."""
-    given = []
-    with plugin.excused(f"on {path}"):
-        for answer in plugin.answers("suggest_keywords", path=path):
-            if len(items := _items(answer)) > MOST_SUGGESTIONS:
-                raise TaggerError(f"it suggested more than {MOST_SUGGESTIONS} keywords")
-            for word, score in items:
-                with plugin.excused(f"on {path}"):
-                    check_keyword(word)
-                    if not 0 <= score <= 1:
-                        raise TaggerError(f"the score of {word!r} is not from 0 to 1")
-                    if score >= 0.5:
-                        given.append((word, float(score)))
+    given = {}
+    for answer in plugin.answers("suggest_keywords", path=path):
+        if len(items := _items(answer)) > MOST_SUGGESTIONS:
+            raise TaggerError(f"it suggested more than {MOST_SUGGESTIONS} keywords")
+        for text, score in items:
+            with plugin.excused(f"on {path}"):
+                check_path(keyword := levels_of(text) or (text,))
+                if not 0 <= score <= 1:
+                    raise TaggerError(f"the score of {text!r} is not from 0 to 1")
+                if score >= 0.5:
+                    given["|".join(keyword)] = float(score)
     return given
 
 

@@ -21,7 +21,7 @@ from fuzzytagger.library.scan.exclusion import (
     is_another_programs,
     is_clutter,
 )
-from fuzzytagger.metadata.names import PHOTO_SUFFIXES, mark, sidecar_names
+from fuzzytagger.metadata.names import PHOTO_SUFFIXES, mark, sidecar_names, takeout_mark, takeout_name
 
 _BY_DESCRIPTOR = os.stat in os.supports_dir_fd  # the kernel then looks up one name, not a whole path
 
@@ -135,6 +135,10 @@ class Tree:
             for name in stamps:
                 for sidecar in sidecar_names(name, siblings):
                     stamps[name] += f" {mark(files[sidecar])}"
+        if any(name.endswith(".json") for name in files):
+            for name in stamps:
+                if found := takeout_name(name, files):
+                    stamps[name] += f" {takeout_mark(files[found])}"
         if exclusion.layers:
             for name in [name for name in stamps if exclusion.skips(os.path.join(folder, name))]:
                 del stamps[name]

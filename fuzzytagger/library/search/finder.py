@@ -1,131 +1,168 @@
-"""Finding photos by their keywords, and listing the keywords that there are."""
+"""Finding photos, and listing the keywords that there are."""
 
 from __future__ import annotations
 
-import os
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
-from typing import TYPE_CHECKING, overload
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING
 
+from fuzzytagger.errors import TaggerError
 from fuzzytagger.index.index import Index
-from fuzzytagger.index.query.engine import Engine
-from fuzzytagger.index.query.parse import parse, quote
-from fuzzytagger.index.query.tree import And, In, Not, Or, Query, Word
+from fuzzytagger.index.query.engine import Among, Engine, Matches
+from fuzzytagger.index.query.parse import parse, quote, quote_if_needed
+from fuzzytagger.index.query.tree import (
+    FACT_KINDS,
+    FACT_PREFIXES,
+    And,
+    Described,
+    Fact,
+    In,
+    Query,
+    Suffixed,
+    Word,
+    leaves,
+)
+from fuzzytagger.index.terms import terms_of
 from fuzzytagger.keywords.spelling import fold
+from fuzzytagger.library.models import Models
+from fuzzytagger.library.search.reading import Reader
+from fuzzytagger.library.search.results import More, Results
+from fuzzytagger.library.search.saying import said
 from fuzzytagger.library.search.senses import Senses
+from fuzzytagger.library.search.typos import closest
 from fuzzytagger.library.tree.tree import KeywordTree
-from fuzzytagger.model.vocabulary.vocabulary import Vocabulary
 
 if TYPE_CHECKING:
-    from fuzzytagger.library.photo import Photo
+    from fuzzytagger.library.search.similarity import Likeness
+    from fuzzytagger.vision.interface import Executor
 
-READ_AT_ONCE = 64
-
-# Given the ids of photos and their vectors' keys, it returns the ids in another order.
-Ranking = Callable[[list[int], list[str]], list[int]]
-
-
-class Results(Sequence["Photo"]):
-    """The photos found, best first. Each is read from the index only when it is asked for."""
-
-    def __init__(
-        self, index: Index, vocabulary: Vocabulary, ids: list[int], total: int, hints: list[str]
-    ) -> None:
-        self.ids = ids
-        self.total = total  # before any limit
-        self.hints = hints  # sentences on the words and folders that nothing is known of
-        self._index, self._vocabulary = index, vocabulary
-
-    def __len__(self) -> int:
-        return len(self.ids)
-
-    @overload
-    def __getitem__(self, at: int) -> Photo: ...
-    @overload
-    def __getitem__(self, at: slice) -> list[Photo]: ...
-    def __getitem__(self, at: int | slice) -> Photo | list[Photo]:
-        from fuzzytagger.library.photo import Photo
-
-        entries = self._index.to_show(self.ids[at] if isinstance(at, slice) else [self.ids[at]])
-        photos = [Photo.of(entry, self._vocabulary, pending) for entry, pending in entries]
-        return photos if isinstance(at, slice) else photos[0]
-
-    def __iter__(self) -> Iterator[Photo]:
-        return (photo for at in range(0, len(self), READ_AT_ONCE) for photo in self[at : at + READ_AT_ONCE])
-
-    def paths(self) -> Iterator[str]:
-        """Much quicker than the photos themselves."""
-        return map(os.fsdecode, Engine(self._index.cache).paths(self.ids))
+ORDERS = ("best", "date")
+MOST_TYPOS = 5  # words of one query for which a spelling is looked for
 
 
 class Finder:
-    def __init__(self, index: Index, vocabulary: Vocabulary) -> None:
-        self.index, self.vocabulary = index, vocabulary
-        self.senses = Senses(KeywordTree(index, vocabulary))
-        self.engine = Engine(index.cache, self.senses.of)
+    """`roots` gives the folders that were tagged."""
+
+    def __init__(
+        self,
+        index: Index,
+        models: Models,
+        language: str,
+        roots: Callable[[], Sequence[Path]],
+        executor: Callable[[], Executor],
+    ) -> None:
+        self._index, self._models, self._language, self._executor = index, models, language, executor
+        self.vocabulary = models.vocabulary
+        self._senses = Senses(KeywordTree(index, self.vocabulary))
+        self._engine = Engine(index.cache, self._senses.of, self._described, roots)
 
     def search(
-        self, query: str | Sequence[str], limit: int | None, ranking: Ranking | None = None
+        self, query: str | Sequence[str], like: str | None, example: Path | None, limit: int | None, sort: str
     ) -> Results:
-        tree = parse(
-            query if isinstance(query, str) else " ".join(map(self._requote, query)), self._is_keyword
-        )
-        ids = self.engine.ranked(tree)
-        if ranking:
-            ids = ranking(ids, self.engine.keys(ids))
+        if sort not in ORDERS:
+            raise TaggerError(f"Photos are sorted by {' or '.join(ORDERS)}, not by {sort!r}.")
+        text = query if isinstance(query, str) else " ".join(map(self._requote, query))
+        tree, reader = self._read(text)
+        is_everything = isinstance(tree, And) and not tree.parts
+        if example or (like and limit is not None):
+            among = None if is_everything else self._engine.matches(tree)
+            (ids, total), more = self._likeness.ranked(like, example, among, limit), None
+        else:
+            if like:
+                tree = Described(like) if is_everything else And((tree, Described(like)))
+            total = len(ids := self._engine.ranked(tree))
+            more = None if like or reader.descriptions else self._more(text, reader, ids)
+        if sort == "date":
+            ids = self._engine.newest_first(ids)
+        hints = [*self._hints(tree), *(() if ids else self._typos(reader.unknown))]
+        reading = "" if is_everything else said(tree)
         return Results(
-            self.index, self.vocabulary, ids[:limit], len(ids), list(dict.fromkeys(self._hints(tree)))
+            self._index, self.vocabulary, ids[:limit], total, list(dict.fromkeys(hints)), reading, more
         )
+
+    def with_keyword(self, word: str) -> list[int]:
+        """Best first. Nothing but keywords counts, even if no photo has this one."""
+        return self._engine.ranked(Word(word))
+
+    def sole_keyword(self, query: str) -> str | None:
+        """The keyword that a query looks for, if it is no more than that."""
+        tree, reader = self._read(query)
+        return reader.keywords[0].text if len(reader.keywords) == len(list(leaves(tree))) == 1 else None
 
     def counts(self) -> list[tuple[str, int]]:
         counts: Counter[str] = Counter()
         spelled: dict[str, str] = {}
-        for word, photos, owners in self.engine.counts():
+        for word, photos, owners in self._engine.counts():
             for text, count in (self.vocabulary.label(word), photos - owners), (word, owners):
                 counts[spelled.setdefault(fold(text), text)] += count
         return sorted((+counts).items(), key=lambda item: (-item[1], fold(item[0])))
 
     def words(self) -> list[str]:
         """The library's keywords as they are shown."""
-        return list(dict.fromkeys(map(self.vocabulary.label, self.engine.words())))
+        return list(dict.fromkeys(map(self.vocabulary.label, self._engine.words())))
 
-    def _is_keyword(self, text: str) -> bool:
-        if "|" in text:
-            return bool(self.senses.places(text))
-        vocabulary = self.vocabulary
-        is_ours = vocabulary.name(text) in vocabulary or fold(text) in vocabulary.below_own_levels
-        return is_ours or self.engine.has(text) or self.senses.is_synonym(text)
+    def _read(self, text: str) -> tuple[Query, Reader]:
+        reader = Reader(
+            self._engine, self._senses, self.vocabulary, self._language, lambda: self._likeness.can_describe()
+        )
+        return reader.read(parse(text, reader.is_term)), reader
+
+    def _described(self, phrase: str, among: Among) -> Matches:
+        return self._likeness.described(phrase, among)
+
+    @cached_property
+    def _likeness(self) -> Likeness:
+        from fuzzytagger.library.search.similarity import Likeness
+
+        return Likeness(self._index, self._models, self._executor)
 
     def _requote(self, argument: str) -> str:
         """A shell takes the quotes off `"Smith, Anna"` and `in:"My photos"`, and leaves one argument."""
-        if not argument.isalnum() and self._is_keyword(argument):
+        if argument.isalnum():
+            return argument
+        if self._senses.is_keyword(argument):
             return quote(argument)
-        if argument[:3].lower() == "in:" and argument[3:] and self.engine.folders(argument[3:]):
-            return f"in:{quote(argument[3:])}"
-        return argument
+        prefix, _, value = argument.partition(":")
+        if value.isalnum() or '"' in value[:1]:
+            return argument
+        if prefix.lower() == "in":
+            is_one_value = bool(value and self._engine.folders(value))
+        elif prefix.lower() == "any" and self._senses.is_keyword(value):
+            is_one_value = True
+        else:
+            kinds = FACT_KINDS if prefix.lower() == "any" else FACT_PREFIXES.get(prefix.lower(), ())
+            is_one_value = bool(self._engine.facts.narrowed(Fact(value, kinds)).kinds)
+        return f"{prefix}:{quote(value)}" if is_one_value else argument
+
+    def _more(self, text: str, reader: Reader, found: list[int]) -> More | None:
+        """What the query would find besides, with `any:` before those of its keywords that are facts too."""
+        wider = text
+        for typed in sorted(reader.keywords, key=lambda typed: typed.span, reverse=True):
+            if reader.fact(typed.text, FACT_KINDS).kinds:
+                wider = f"{wider[: typed.span[0]]}any:{quote_if_needed(typed.text)}{wider[typed.span[1] :]}"
+        if wider == text:
+            return None
+        tree, wider_reader = self._read(wider)
+        ids = set() if wider_reader.descriptions else self._engine.matches(tree).keys() - found
+        return More(wider, self._engine.newest_first(ids)) if ids else None
 
     def _hints(self, query: Query) -> Iterator[str]:
-        match query:
-            case And(parts) | Or(parts):
-                yield from (hint for part in parts for hint in self._hints(part))
-            case Not(part):
-                yield from self._hints(part)
-            case In(folder) if not self.engine.folders(folder):
-                yield f"No folder of photos is called “{folder}”."
-            case Word(text) if "|" in text and not self._is_keyword(text):
-                yield f"“{text}” is no path in your keyword tree; `tagger keywords --tree` shows that."
-            case Word(text) if not self._is_keyword(text):
-                spellings = self.vocabulary.spellings(text)
-                if not any(word in self.vocabulary or self.engine.has(word) for word in spellings):
-                    yield self._suggestion(text)
+        for leaf in leaves(query):
+            match leaf:
+                case In(folder) if not self._engine.folders(folder):
+                    yield f"No folder of photos is called “{folder}”."
+                case Word(text) if "|" in text and not self._senses.is_keyword(text):
+                    yield f"“{text}” is no path in your keyword tree; `tagger keywords --tree` shows that."
+                case Suffixed("video"):
+                    yield "Videos are not indexed."
 
-    def _suggestion(self, text: str) -> str:
-        from difflib import get_close_matches
-
-        labels = {
-            fold(word): word for word in [*map(self.vocabulary.label, self.vocabulary.names), *self.words()]
-        }
-        close = get_close_matches(fold(text), labels, 5, cutoff=0.65)
-        close.sort(key=lambda word: not self.engine.has(self.vocabulary.name(labels[word])))
-        guess = f" Did you mean “{labels[close[0]]}”?" if close else ""
-        return f"“{text}” is no keyword.{guess} To search by description, use --like {quote(text)}."
+    def _typos(self, words: list[str]) -> Iterator[str]:
+        """Only what the library has is suggested, keywords first."""
+        keywords = {fold(word): word for word in self.words()} if words else {}
+        for word in dict.fromkeys(words[:MOST_TYPOS]):
+            terms = terms_of(word)
+            facts = sorted(self._engine.facts.terms_starting(terms[0])) if terms else []
+            if meant := closest(terms, [*keywords, *facts]):
+                yield f"Did you mean “{keywords.get(meant, meant)}” for “{word}”?"

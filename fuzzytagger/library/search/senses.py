@@ -4,7 +4,8 @@ from collections import defaultdict
 from functools import cached_property
 
 from fuzzytagger.index.query.engine import Sense
-from fuzzytagger.keywords.paths import branches_of, key_of, leaf_of
+from fuzzytagger.index.schema import path_row
+from fuzzytagger.keywords.paths import branches_of, key_of, leaf_of, levels_of
 from fuzzytagger.keywords.spelling import fold
 from fuzzytagger.library.tree.tree import KeywordTree
 from fuzzytagger.library.tree.typed import Typed
@@ -20,15 +21,28 @@ class Senses:
         synonyms = (
             key for form in self._vocabulary.inflections(text) for key in self._synonyms.get(form, ())
         )
-        return _joined([self._of_word(text, as_typed=True), *map(self._of_synonym, synonyms)])
+        suggested = Sense(predictions=list(self._tree.index.cache.path_rows(text)))
+        return _joined([self._of_word(text, as_typed=True), suggested, *map(self._of_synonym, synonyms)])
 
     def places(self, path: str) -> list[str]:
         """The keys of the places that a path may mean, among the owner's keywords and our own."""
         typed = Typed.of(path)
         keys = {**self._tree.ending_in(typed.path[-1]), **self._our_places(typed.path[-1])}
-        return typed.among(list(keys), loosely=True)
+        suggested = [row.partition("|")[2] for row in self._tree.index.cache.path_rows(typed.path[-1])]
+        return typed.among(list(dict.fromkeys([*keys, *suggested])), loosely=True)
 
-    def is_synonym(self, text: str) -> bool:
+    def is_keyword(self, text: str) -> bool:
+        """Whether it is in the vocabulary, in the owner's tree or on a photo, in either number."""
+        if "|" in text:
+            return bool(self.places(text))
+        if self.is_ours(text) or fold(text) in self._vocabulary.below_own_levels or self._is_synonym(text):
+            return True
+        return self._tree.index.cache.has_keyword(*self._vocabulary.inflections(text))
+
+    def is_ours(self, text: str) -> bool:
+        return self._vocabulary.knows(text)
+
+    def _is_synonym(self, text: str) -> bool:
         return not self._synonyms.keys().isdisjoint(self._vocabulary.inflections(text))
 
     def is_our_place(self, key: str) -> bool:
@@ -36,7 +50,7 @@ class Senses:
 
     def of_place(self, key: str) -> Sense:
         """The owner's keywords at and below it, and our words if they stand there too."""
-        word, owners = leaf_of(key), Sense(branches=[key])
+        word, owners = leaf_of(key), Sense((), [path_row(levels_of(key))], [key])
         if not (names := self._our_places(word).get(key)):
             return owners
         if (
@@ -44,7 +58,7 @@ class Senses:
             and name in self._vocabulary
         ):
             return _joined([owners, self._of_word(word, as_typed=False)])
-        return owners._replace(predictions=list(map(fold, names)))
+        return owners._replace(predictions=[*owners.predictions, *map(fold, names)])
 
     def _of_word(self, text: str, *, as_typed: bool) -> Sense:
         """`flower` finds the owner's `Rose` too, unless she is a person. Her name, `as_typed`, finds her."""

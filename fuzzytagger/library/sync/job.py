@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from concurrent.futures import Future
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
-from fuzzytagger.index.entry import vector_key
+from fuzzytagger.geography.area import Area
+from fuzzytagger.index.entry import Suggestions, vector_key
 from fuzzytagger.metadata.photo import PhotoFile
 from fuzzytagger.vision.regions import Regions
 
@@ -20,6 +21,8 @@ class Job:
     decoding: Future[Regions] | None = None  # None if its regions are stored, or not needed
     lender: Job | None = None  # a copy of the same photo, whose file is decoded for both
     regions: Regions | None = None
+    areas: tuple[Area, ...] = ()  # of its position
+    suggestions: Suggestions = field(default_factory=dict)
     error: str = ""
 
     @property

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from fuzzytagger.errors import PhotoError, cause_of
+from fuzzytagger.geography import gazetteer
 from fuzzytagger.index.index import Index
 from fuzzytagger.index.journal import Author, Journal
 from fuzzytagger.library.gate import Gate
@@ -121,9 +122,10 @@ class Sync:
             return []
         for job in batch:
             _collect_regions(job)
+            self._look_up(job)
         described = {job: job.regions for job in batch if job.regions is not None}
         degrees = dict(zip(described, predictor.degrees(list(described.values()))[:, None], strict=True))
-        parts = self.index, self.presence, self.gate, predictor, self.models.plugins, self.settings
+        parts = self.index, self.presence, self.gate, predictor, self.settings
         updater = Updater(*parts, self.register.id, request, outside_edits)
         with nullcontext() if request.dry_run else self.index.writing():
             # A rename that has just looked for the photos with its word would miss these.
@@ -139,6 +141,15 @@ class Sync:
             if outcome and outcome.photo and outcome.changed:
                 self.models.plugins.announce(outcome.photo)
         return outcomes
+
+    def _look_up(self, job: Job) -> None:
+        """Ask the gazetteer and the plugins. Either may be slow, so the index is not locked yet."""
+        if job.photo and job.photo.facts.position:
+            job.areas = gazetteer.locate(*job.photo.facts.position)
+        if job.photo and self.models.plugins.version:
+            entry = self.index.get(job.path)
+            known = entry.suggestions if entry and entry.stamp == job.stamp else {}
+            job.suggestions = self.models.plugins.suggest(job.path, known)
 
 
 def _collect_regions(job: Job) -> None:

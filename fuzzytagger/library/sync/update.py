@@ -15,7 +15,6 @@ from fuzzytagger.keywords.reconcile import first_sight, reconcile, without_place
 from fuzzytagger.keywords.word import Status
 from fuzzytagger.library.gate import Gate
 from fuzzytagger.library.photo import Photo
-from fuzzytagger.library.plugins.registry import Plugins
 from fuzzytagger.library.predictor import Degrees, Predictor
 from fuzzytagger.library.report import Outcome
 from fuzzytagger.library.sync import sidecars
@@ -27,7 +26,7 @@ from fuzzytagger.library.sync.request import Request
 from fuzzytagger.library.sync.twins import inodes_of
 from fuzzytagger.library.sync.writing import write_out
 from fuzzytagger.metadata.draft import TIME_STEP
-from fuzzytagger.metadata.names import modified_ns, own_mark, without_change_times
+from fuzzytagger.metadata.names import marks_of, modified_ns, own_mark, without_change_times
 from fuzzytagger.metadata.photo import PhotoFile, locate, read
 from fuzzytagger.metadata.write import Overtaken
 from fuzzytagger.settings import Settings
@@ -41,7 +40,6 @@ class Updater:
     presence: Presence
     gate: Gate
     predictor: Predictor
-    plugins: Plugins
     settings: Settings
     library: str  # its id
     request: Request
@@ -61,7 +59,7 @@ class Updater:
         sketch = job.regions.sketch if job.regions else b""
         found = Follower(self.index, self.presence, self.predictor).follow(photo, Pixels(job.key, sketch))
         photo, old = self._without_other_photos_sidecars(photo, found), found.entry
-        entry = as_read = self._as_read(photo, found)
+        entry = as_read = self._as_read(job, photo, found)
         if request.change:
             entry = entry._replace(keywords=request.change(entry))
         if degrees is not None:
@@ -96,7 +94,7 @@ class Updater:
             raise Overtaken(photo.path, "another program changed it meanwhile")
         return again
 
-    def _as_read(self, photo: PhotoFile, found: Continuation) -> Entry:
+    def _as_read(self, job: Job, photo: PhotoFile, found: Continuation) -> Entry:
         """The entry after taking in whatever the files say now."""
         old, vocabulary = found.entry, self.predictor.vocabulary
         left = sidecars.left_behind(old, photo)
@@ -124,11 +122,12 @@ class Updater:
             time_shift=_time_shift(old, photo),
             fingerprint=photo.fingerprint,
             orientation=photo.orientation,
-            taken=photo.taken or old.taken or _modified(photo),
+            taken=photo.taken or _likely_date(old, photo),
             faces=tuple(sorted(photo.people)),
+            facts=photo.facts._replace(areas=job.areas),
             error="",
             keywords=changes.take_orphans(words, found.orphans),
-            suggested=self.plugins.suggest(photo.path),
+            suggestions=job.suggestions,
             ignored_sidecars=sidecars.ignored_marks(photo),
             left_sidecars={**old.left_sidecars, **left},
         )
@@ -194,7 +193,7 @@ def _time_shift(old: Entry, photo: PhotoFile) -> int:
 
 def _older_places(old: Entry, photo: PhotoFile) -> list[str]:
     """The places whose modification times have gone back by more than our own writes had moved them on."""
-    if len(marks := old.stamp.split()) != len(photo.marks):
+    if len(marks := marks_of(old.stamp)) != len(photo.marks):
         marks = marks[:1]
     return [
         place
@@ -203,7 +202,9 @@ def _older_places(old: Entry, photo: PhotoFile) -> list[str]:
     ]
 
 
-def _modified(photo: PhotoFile) -> str:
-    """The date of a photo that has none. Only the first one seen is kept, as every write moves it on."""
+def _likely_date(old: Entry, photo: PhotoFile) -> str:
+    """For a photo that doesn't say when it was taken. The first one is kept, as every save moves it on."""
+    if known := (old.facts is not None and old.taken) or photo.saved or old.taken:
+        return known
     nanoseconds = modified_ns(photo.marks[FILE])  # from the stamp, since the file may be gone by now
     return datetime.fromtimestamp(max(nanoseconds, 0) // 10**9).isoformat(timespec="seconds")

@@ -5,7 +5,6 @@ from pathlib import Path
 
 from fuzzytagger.errors import TaggerError
 from fuzzytagger.index.journal import Action
-from fuzzytagger.index.query.engine import Engine
 from fuzzytagger.library.report import Each, Report
 from fuzzytagger.library.tree import keyword_list, lists, our_words
 from fuzzytagger.library.tree.tree import KeywordTree
@@ -33,7 +32,7 @@ class TreeCommands:
         def plan() -> Plan:
             tree = self._tree()
             vocabulary, name = tree.vocabulary, tree.vocabulary.name(path[-1])
-            if not (name in vocabulary or name in vocabulary.blocked or Engine(tree.index.cache).has(name)):
+            if not (name in vocabulary or name in vocabulary.blocked or tree.index.cache.has_keyword(name)):
                 raise TaggerError(f"“{path[-1]}” is no word that we give, and no photo has it.")
             decisions = our_words.with_block(vocabulary.decisions, vocabulary, name, is_blocked)
             return Plan(vocabulary.label(name) if name in vocabulary else path[-1], "", decisions)

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 from fuzzytagger.metadata import exif, superseded
-from fuzzytagger.metadata.exif import Facts
+from fuzzytagger.metadata.exif import Capture
 from fuzzytagger.metadata.source import Piece, Source, Unspliceable
 
 SIGNED = "a change would break its Content Credentials"
@@ -28,7 +28,8 @@ class Container:
         self.image: list[range] = []  # the bytes that make the picture, which no metadata edit changes
         self.blocks = Blocks()
         self.more_xmp: list[bytes] = []  # packets that we read but never write
-        self.facts = Facts()
+        self.capture = Capture()
+        self.own_dates: list[str] = []  # those that the format keeps itself, the most trusted first
         self.exif_sources: list[Source] = []  # each TIFF structure that holds EXIF tags
         self.trailing = 0  # the number of bytes after the image, where finding that takes a search
         self.refusal = ""  # why it can't be spliced, if that is known from reading it
@@ -45,8 +46,8 @@ class Container:
         """Whether a splice would blank an old value for these words, even if no block changed."""
         return any(superseded.spans_to_blank(source, erased) for source in self.exif_sources)
 
-    def _read_exif(self, source: Source) -> tuple[Facts, bytes | None]:
-        """The facts and XPKeywords of an EXIF block, which is noted in `exif_sources`."""
+    def _read_exif(self, source: Source) -> tuple[Capture, bytes | None]:
+        """The capture and XPKeywords of an EXIF block, which is noted in `exif_sources`."""
         self.exif_sources.append(source)
         return exif.read(source)
 

@@ -36,10 +36,10 @@ class Heif(Container):
         if not any(self.image):
             raise Damaged("it holds no still image")
         block = next(iter(blocks[b"Exif"]), b"")
-        facts, xp = self._read_exif(
+        capture, xp = self._read_exif(
             Source.of(block[4 + int.from_bytes(block[:4]) :].removeprefix(exif.HEADER))
         )
-        self.facts = replace(facts, orientation=self._orientation())
+        self.capture = replace(capture, orientation=self._orientation())
         self.blocks = Blocks(xp=xp)
         self.more_xmp = blocks[_XMP]
 

@@ -49,7 +49,7 @@ class Jpeg(Container):
 
         # The byte after the signature is padding, which is not always zero.
         self._exif = next((body[1:] for body in self._bodies(_EXIF)), None)
-        self.facts, xp = self._read_exif(Source.of(self._exif or b""))
+        self.capture, xp = self._read_exif(Source.of(self._exif or b""))
         packet, *self.more_xmp = self._bodies(_XMP) or [b""]
         self.more_xmp += self._extensions(packet)
         self._resources = b"".join(self._bodies(_PHOTOSHOP))
@@ -168,7 +168,7 @@ class Jpeg(Container):
         return [whole] if whole else []
 
     def _exif_points_at(self, positions: list[int]) -> bool:
-        if self.facts.make.upper().startswith(_POINTING_MAKES):
+        if self.capture.make.upper().startswith(_POINTING_MAKES):
             return True
         block = self._exif or b""
         try:

@@ -19,6 +19,7 @@ from fuzzytagger.metadata.source import (
 )
 
 _XMP = b"XML:com.adobe.xmp"
+_CREATED = b"Creation Time"
 _PROFILE = b"Raw profile type "
 _LABELS = {
     _XMP: "xmp",
@@ -58,7 +59,7 @@ class Png(Container):
 
         data = {name: held.data for name, held in self._held.items()}
         self._exif = data.get("exif", b"").removeprefix(exif.HEADER)
-        self.facts, xp = self._read_exif(Source.of(self._exif))
+        self.capture, xp = self._read_exif(Source.of(self._exif))
         self._resources = data.get("iptc", b"")
         bare = self._resources.startswith(b"\x1c")
         self.blocks = Blocks(
@@ -101,8 +102,15 @@ class Png(Container):
             self.refusal = SIGNED
         elif kind == b"eXIf":
             self._hold("exif", _Held((span.start, span.stop), b"", self.source.take(body)))
+        elif kind == b"tIME" and len(body) == 7:
+            moment = self.source.unpack(">HBBBBB", body.start)
+            self.own_dates.append("{:04}-{:02}-{:02} {:02}:{:02}:{:02}".format(*moment))
         elif kind in (b"iTXt", b"zTXt", b"tEXt"):
             label = self.source.take(body[:80]).partition(b"\0")[0]
+            if label == _CREATED:
+                with suppress(zlib.error, ValueError, IndexError):
+                    text = self._decode(kind, label, self.source.take(body[len(label) + 1 :]))
+                    self.own_dates.insert(0, text.decode("latin-1"))
             if label in _LABELS:
                 with suppress(zlib.error, ValueError, IndexError):
                     data = self._decode(kind, label, self.source.take(body[len(label) + 1 :]))
@@ -126,7 +134,7 @@ class Png(Container):
         if compressed and not inflater.eof:
             raise ValueError
         # A raw profile is its name, its length and then hexadecimal digits.
-        return data if label == _XMP else bytes.fromhex(data.split(None, 2)[2].decode())
+        return bytes.fromhex(data.split(None, 2)[2].decode()) if label.startswith(_PROFILE) else data
 
 
 def _chunk(label: bytes, data: bytes) -> bytes:

@@ -1,11 +1,14 @@
 """The RAW formats that are not TIFF inside. Like every RAW, they are read but never written."""
 
+from contextlib import suppress
 from dataclasses import replace
 from datetime import UTC, datetime
 
+from fuzzytagger.metadata import exif
 from fuzzytagger.metadata.formats.box_reading import box, boxes
 from fuzzytagger.metadata.formats.container import Blocks, Container
 from fuzzytagger.metadata.formats.jpeg import Jpeg
+from fuzzytagger.metadata.ifd import Tiff
 from fuzzytagger.metadata.source import CUT_OFF, Damaged, Source, check_count
 
 CAMERA_ORIGINAL = "RAW files are never written"
@@ -30,7 +33,10 @@ class Cr3(Container):
         canon = self._extension(box(source, whole, b"moov"), _CANON)
         first, xp = self._read_exif(source.window(box(source, canon, b"CMT1")))
         details, _ = self._read_exif(source.window(box(source, canon, b"CMT2")))
-        self.facts = replace(details, orientation=first.orientation)
+        self.capture = replace(first, original=details.original, digitized=details.digitized)
+        with suppress(Damaged):
+            gps = Tiff(source.window(box(source, canon, b"CMT4")))
+            self.capture = replace(self.capture, position=exif.position_in(gps, gps.first))
         self.blocks = Blocks(source.take(self._extension(whole, _XMP)) or None, xp=xp)
 
     def _extension(self, span: range, uuid: bytes) -> range:
@@ -46,7 +52,7 @@ class Raf(Container):
         self.refusal = CAMERA_ORIGINAL
         self.image = [source.span(*source.unpack(">II", 100))]
         preview = Jpeg(source.window(source.span(*source.unpack(">II", 84))))
-        self.facts, self.blocks, self.more_xmp = preview.facts, preview.blocks, preview.more_xmp
+        self.capture, self.blocks, self.more_xmp = preview.capture, preview.blocks, preview.more_xmp
         self.exif_sources = preview.exif_sources
 
 
@@ -63,7 +69,7 @@ class Mrw(Container):
             check_count(count := count + 1, _MAX_ENTRIES)
             kind, size = source.unpack(">4sI", position)
             if kind == b"\0TTW":
-                self.facts, _ = self._read_exif(source.window(source.span(position + 8, size)))
+                self.capture, _ = self._read_exif(source.window(source.span(position + 8, size)))
             position += 8 + size
 
 
@@ -80,10 +86,10 @@ class Crw(Container):
         if span := found.get(_CAPTURED):
             # The camera's local time, counted as if it were UTC.
             taken = datetime.fromtimestamp(source.number("<I", span.start), UTC)
-            self.facts = replace(self.facts, original=taken.isoformat())
+            self.capture = replace(self.capture, original=taken.isoformat())
         if span := found.get(_IMAGE_INFO):
             turn = source.number("<i", span.start + 12) % 360
-            self.facts = replace(self.facts, orientation={90: 6, 180: 3, 270: 8}.get(turn, 1))
+            self.capture = replace(self.capture, orientation={90: 6, 180: 3, 270: 8}.get(turn, 1))
 
     def _entries(self, root: range) -> dict[int, range]:
         source = self.source

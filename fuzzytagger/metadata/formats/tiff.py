@@ -43,7 +43,7 @@ class Tiff(Container):
         elif not self._is_sound(directories):
             self.refusal = _DAMAGED
 
-        self.facts, xp = self._read_exif(source)
+        self.capture, xp = self._read_exif(source)
         self._resources = tiff.value(tiff.first, ifd.RESOURCES) or b""
         records = tiff.value(tiff.first, ifd.IPTC) or iptc.in_resources(self._resources)
         self.blocks = Blocks(tiff.value(tiff.first, ifd.XMP) or None, records, xp)

@@ -34,7 +34,7 @@ class WebP(Container):
         if b"C2PA" in self._chunks:
             self.refusal = SIGNED
         self._exif = self._body(b"EXIF").removeprefix(exif.HEADER)
-        self.facts, xp = self._read_exif(Source.of(self._exif))
+        self.capture, xp = self._read_exif(Source.of(self._exif))
         self.blocks = Blocks(self._body(b"XMP ") or None, xp=xp)
 
     def attachments(self) -> list[range]:

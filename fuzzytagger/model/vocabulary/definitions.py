@@ -58,7 +58,8 @@ class Definitions:
         return self._blobs[name]
 
     def label(self, name: str) -> str:
-        return self._labels.get(name, name)
+        """The name of a suggested path is that path, and its label is the last word."""
+        return self._labels.get(name) or name.rpartition("|")[2]
 
     def ancestors(self, name: str) -> tuple[str, ...]:
         """From the top down, blocked ones included."""

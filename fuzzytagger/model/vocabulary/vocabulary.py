@@ -70,6 +70,10 @@ class Vocabulary(Definitions):
             self._known[text] = key if key in self._namesakes else self.given_as(self._find(text) or key)
         return self._known[text]
 
+    def knows(self, text: str) -> bool:
+        """Whether a search for a text means a word of the vocabulary, whatever its accents."""
+        return bool(self._meant(text))
+
     def labelled(self, text: str) -> str | None:
         """The name of the word whose label this is, in either number. A synonym is no label."""
         name = self.name(text)
@@ -103,7 +107,7 @@ class Vocabulary(Definitions):
             for member in self.family(name):
                 path += self._own_levels(member)
                 path += [self.label(member)] if member in written else []
-            self._paths[name] = tuple(path)
+            self._paths[name] = tuple(name.split("|") if "|" in name else path)
         return self._paths[name]
 
     def inflections(self, text: str) -> set[str]:

@@ -33,6 +33,8 @@ async function showView(place) {
   $("grid").classList.toggle("teaching", teaching);
   fill($("title"), view.title);
   fill($("actions"), view.actions);
+  fill($("reading"), view.reading && `Read as: ${view.reading}`);
+  fill($("more"), view.secondGroup);
   fill($("notes"), view.notes);
   fill($("empty"), view.empty);
   grid.show([]); // or it would fetch the photos that are forgotten next

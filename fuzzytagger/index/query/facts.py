@@ -1,0 +1,66 @@
+"""Finding photos by their names, texts and areas."""
+
+import json
+import os
+import sqlite3
+from collections.abc import Callable, Iterator, Sequence
+from functools import cached_property
+from pathlib import Path
+
+from fuzzytagger.index.query.tree import Fact
+from fuzzytagger.index.schema import FINDABLE, IN_LIST
+from fuzzytagger.index.terms import BOUNDARY, terms_of, terms_of_folder
+
+
+class FactFinder:
+    """`roots` gives the folders that were tagged."""
+
+    def __init__(self, sql: sqlite3.Connection, roots: Callable[[], Sequence[Path]] = tuple) -> None:
+        self._sql, self._roots = sql, roots
+
+    def ids(self, fact: Fact) -> set[int]:
+        return {id for kind in fact.kinds for id in self._ids(fact, kind)}
+
+    def narrowed(self, fact: Fact) -> Fact:
+        """With only those kinds in which some photo has it."""
+        return fact._replace(kinds=tuple(kind for kind in fact.kinds if any(self._ids(fact, kind))))
+
+    def terms_starting(self, letter: str) -> set[str]:
+        """The terms of all facts, and the names of areas, that start with a letter."""
+        self._sql.execute("CREATE VIRTUAL TABLE IF NOT EXISTS temp.terms USING fts5vocab(main, texts, row)")
+        query = """SELECT term FROM temp.terms WHERE term >= :first AND term < :last
+            UNION SELECT terms FROM area_names WHERE terms >= :first AND terms < :last"""
+        rows = self._sql.execute(query, {"first": letter, "last": letter + "\U0010ffff"})
+        folders = self._sql.execute("SELECT terms FROM folders WHERE instr(terms, ?)", (f" {letter}",))
+        in_folders = (term for (terms,) in folders for term in terms.split() if term.startswith(letter))
+        return {*(term for (term,) in rows), *in_folders}
+
+    def _ids(self, fact: Fact, kind: str) -> Iterator[int]:
+        texts = [fact.text] if kind in ("place", "person") else [fact.text, *fact.other_forms]
+        if not (phrases := sorted(set(map(terms_of, texts)) - {""})):
+            return
+        if kind == "folder":
+            query = f"SELECT id FROM photos WHERE folder = ? AND {FINDABLE}"
+            yield from (id for folder in self._folders(phrases) for (id,) in self._sql.execute(query, folder))
+            return
+        if kind == "place":  # an area has its whole name, or Wales would find New South Wales
+            query = f"SELECT id FROM area_names JOIN located USING (area) WHERE terms {IN_LIST}"
+            yield from (id for (id,) in self._sql.execute(query, (json.dumps(phrases),)))
+        either = " OR ".join(f'"{phrase}"' for phrase in phrases)  # terms hold no quotation marks
+        rows = self._sql.execute("SELECT rowid FROM texts WHERE texts MATCH ?", (f"{kind} : ({either})",))
+        yield from (id for (id,) in rows)
+
+    def _folders(self, phrases: list[str]) -> Iterator[tuple[bytes]]:
+        for phrase in (f" {each} " for each in phrases):
+            rows = self._sql.execute("SELECT folder, terms FROM folders WHERE instr(terms, ?)", (phrase,))
+            for folder, terms in rows.fetchall():
+                if phrase in terms.removeprefix(self._above_library):
+                    yield (folder,)
+
+    @cached_property
+    def _above_library(self) -> str:
+        """The terms of the levels above the folder that holds all photos. They say nothing of any."""
+        ends = self._sql.execute("SELECT min(folder) FROM folders UNION SELECT max(folder) FROM folders")
+        folders = [*(Path(os.fsdecode(folder)) for (folder,) in ends), *self._roots()]
+        holding_all = (above for above in folders[0].parents if all(above in f.parents for f in folders))
+        return f" {terms_of_folder(str(next(holding_all, '')))} {BOUNDARY}"
