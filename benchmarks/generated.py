@@ -28,8 +28,11 @@ def tagged(degrees, vocabulary, fingerprint):
     return PhotoWords(words, {FILE: SeenPlace(replicas, record, Signature("", "0" * 8))}, revision=1)
 
 
-def library(home, count, vectors=False, root="/photos"):
-    """Index `count` photos that don't exist, 500 a folder. Words follow Zipf's law; vectors are noise."""
+def library(home, count, vectors=False, root="/photos", looks=None):
+    """Index `count` photos that don't exist, 500 a folder. Words follow Zipf's law.
+
+    Vectors are noise, or are those of the real photos in the stack `looks`, over and over.
+    """
     opened = Library(home)
     predictor, vocabulary, random = opened.predictor(), opened.vocabulary, np.random.default_rng(0)
     names = [name for name in vocabulary.names if name != RARE]
@@ -58,11 +61,14 @@ def library(home, count, vectors=False, root="/photos"):
             for entry in entries:
                 opened.index.put(entry)
         if vectors:
-            noise = random.integers(-127, 128, (len(entries), 7, 768), np.int8)
+            if looks is None:
+                drawn = random.integers(-127, 128, (len(entries), 7, 768), np.int8)
+            else:
+                drawn = looks.vectors.take(numbers, axis=0, mode="wrap")
             layout = (np.arange(196, dtype=np.uint8) // 33 + 1).reshape(14, 14)
-            detail = pack(random.normal(size=(84, 768)), noise[0])
+            detail = pack(random.normal(size=(84, 768)), drawn[0])
             predictor.vectors.add(
                 (entry.key, Regions(row, layout, SKETCH, detail))
-                for entry, row in zip(entries, noise, strict=True)
+                for entry, row in zip(entries, drawn, strict=True)
             )
     return opened

@@ -4,6 +4,7 @@ import json
 import logging
 import sqlite3
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple, Protocol
@@ -15,6 +16,7 @@ from numpy.typing import NDArray
 from fuzzytagger import storage
 from fuzzytagger.index.database import Database
 from fuzzytagger.index.index import Index
+from fuzzytagger.index.schema import IN_LIST
 
 log = logging.getLogger(__name__)
 
@@ -78,21 +80,51 @@ class Vectors(Database):
         """Whether they were stored. Only `read` tells whether they are still sound."""
         return bool(self.sql.execute("SELECT 1 FROM wholes WHERE key = ?", (key,)).fetchone())
 
-    def add(self, photos: Iterable[tuple[str, Described]]) -> None:
-        """Store each photo under its key."""
+    def add(self, photos: Iterable[tuple[str, Described]]) -> list[int]:
+        """Store each photo under its key, and return the ids of the vectors. A key keeps its id."""
+        ids = []
         with self.sql:
             for key, photo in photos:
-                self._drop(key)
                 vectors, layout = photo.vectors, photo.layout
                 form = json.dumps([vectors.dtype.str, vectors.shape, layout.shape])
                 self.sql.execute("INSERT OR IGNORE INTO form VALUES (?)", (form,))
                 whole, rest = vectors[0].tobytes(), vectors[1:].tobytes() + layout.tobytes()
                 detail = b"" if photo.detail is None else photo.detail.tobytes()
-                row = self.sql.execute("INSERT INTO wholes (key, vector) VALUES (?, ?)", (key, whole))
+                query = "INSERT INTO wholes (id, key, vector) VALUES (?, ?, ?)"
+                row = self.sql.execute(query, (self._drop(key), key, whole))
+                ids += self.ids_of([key])
                 checksum = _checksum(key.encode(), whole, rest, detail)
                 values = {"regions": rest, "details": detail, "checksums": checksum, "sketches": photo.sketch}
                 for table, value in values.items():
                     self.sql.execute(f"REPLACE INTO {table} VALUES (?, ?)", (row.lastrowid, value))
+        return ids
+
+    @contextmanager
+    def snapshot(self) -> Iterator[None]:
+        """All that this thread reads inside is of one moment. Writers don't wait for it."""
+        with self.sql:
+            self.sql.execute("BEGIN")
+            yield
+
+    @property
+    def form(self) -> np.dtype[Any]:
+        """The type and shape of one photo's vectors. It is known once any are stored."""
+        return self._form["vectors"]
+
+    def last_id(self) -> int:
+        """0 if none are stored."""
+        return int(self.sql.execute("SELECT coalesce(max(id), 0) FROM wholes").fetchone()[0])
+
+    def ids_of(self, keys: Sequence[str]) -> list[int]:
+        """Of those that are stored, in any order."""
+        query = f"SELECT id FROM wholes WHERE key {IN_LIST}"
+        return [id for (id,) in self.sql.execute(query, (json.dumps(keys),))]
+
+    def keys_of(self, ids: Sequence[int]) -> dict[int, str]:
+        """By id and in their order. The key is empty where nothing is stored."""
+        query = """SELECT value, coalesce(wholes.key, '') FROM json_each(?)
+            LEFT JOIN wholes ON wholes.id = value"""
+        return dict(self.sql.execute(query, (json.dumps(ids),)))
 
     def read(self, keys: Sequence[str]) -> Stored:
         """Those of the keys that are stored and sound, in their order."""
@@ -136,16 +168,17 @@ class Vectors(Database):
             vectors = np.frombuffer(b"".join([row[1] for row in rows]), shape.base)
             yield [row[0] for row in rows], vectors.reshape(len(rows), -1)
 
-    def drop(self, keys: Iterable[str]) -> None:
+    def drop(self, keys: Iterable[str]) -> list[int]:
+        """It returns the ids that they had."""
         with self.sql:
-            for key in keys:
-                self._drop(key)
+            return [id for key in keys if (id := self._drop(key))]
 
-    def _drop(self, key: str) -> None:
+    def _drop(self, key: str) -> int | None:
         if row := self.sql.execute("SELECT id FROM wholes WHERE key = ?", (key,)).fetchone():
             tables = "SELECT name FROM sqlite_master WHERE type = 'table' AND name != 'form'"  # of any format
             for (table,) in self.sql.execute(tables).fetchall():
                 self.sql.execute(f"DELETE FROM {table} WHERE id = ?", row)
+        return int(row[0]) if row else None
 
     @cached_property
     def _form(self) -> np.dtype[np.void]:

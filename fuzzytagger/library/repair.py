@@ -4,7 +4,7 @@ import logging
 from collections.abc import Sequence
 from pathlib import Path
 
-from fuzzytagger.index import pages
+from fuzzytagger.index import pages, summary_table
 from fuzzytagger.index.index import Index
 from fuzzytagger.index.journal import Journal
 from fuzzytagger.index.vectors import Vectors
@@ -23,7 +23,8 @@ def forget(index: Index, journal: Journal, register: Register, paths: Sequence[P
                 index.drop(id)
             journal.forget(page)
             for vectors in Vectors.all_in(index.folder):
-                vectors.drop([key for key in keys if not index.find.has_key(key)])
+                dropped = vectors.drop([key for key in keys if not index.find.has_key(key)])
+                summary_table.erase(vectors, dropped)
                 vectors.close()
     register.remove(index, paths)
     return len(ids)

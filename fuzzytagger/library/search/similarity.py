@@ -1,20 +1,28 @@
-"""Ranking photos by their likeness to a description or to another photo."""
+"""Finding photos by their likeness to a description or to another photo."""
 
-from collections.abc import Callable, Collection
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Iterator
+from contextlib import closing, contextmanager
+from functools import cached_property
+from itertools import islice
 from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 
 from fuzzytagger.errors import PhotoError, TaggerError
+from fuzzytagger.index import keyed
 from fuzzytagger.index.entry import Entry
 from fuzzytagger.index.index import Index
 from fuzzytagger.index.vectors import Vectors
 from fuzzytagger.library.models import Models
-from fuzzytagger.model.vocabulary.vectors import text_vectors
+from fuzzytagger.library.search.scoring import Scores, by_description, by_vector
+from fuzzytagger.model.description import Description
+from fuzzytagger.model.interface import KeywordModel
 from fuzzytagger.vision.interface import Executor, TextEmbedding
 from fuzzytagger.vision.regions import unit
+from fuzzytagger.vision.siglip.features import Siglip
+
+FEW_PHOTOS = 20_000  # with more to search among, it is quicker to score all and pass over the others
 
 
 class Likeness:
@@ -24,71 +32,95 @@ class Likeness:
         self._index, self._models, self._executor = index, models, executor
 
     def can_describe(self) -> bool:
-        """Whether the model in use has a text encoder."""
-        return isinstance(self._models.untrained().features, TextEmbedding)
+        """Whether `described` works. Its cut-off is known only for the default model's text encoder."""
+        return isinstance(self._model.features, Siglip)
 
     def described(self, phrase: str, among: Collection[int] | None) -> dict[int, float]:
-        """By id, the photos that a phrase fits, each with a degree above 0 and at most 1."""
-        model = self._models.untrained()
-        if not isinstance(model.features, TextEmbedding):
-            raise TaggerError(f'Searching by description needs model = "default", not "{model.name}".')
-        rivals = text_vectors([blob.text for blob in self._models.vocabulary.blobs], model.features)
-        centres = np.concatenate([model.features.embed([phrase]), rivals])
-        degrees: dict[str, float] = {}
-        for keys, wholes in Vectors.open(self._index, model.features.version).wholes():
-            weights = np.exp(50 * unit(wholes) @ centres.T)
-            degrees |= zip(keys, (weights[:, 0] / weights.sum(axis=1)).tolist(), strict=True)
-        return {id: degrees[key] for id, key in self._keys(among) if degrees.get(key, 0) > 0.02}
+        """By id, the photos that pass the cut-off, each with a degree above 0 and at most 1."""
+        if not isinstance(features := self._model.features, Siglip):
+            raise self._refusal()
+        with self._vectors() as vectors:
+            if not vectors.last_id() or (among is not None and not among):
+                return {}
+            if (description := Description(phrase, self._models.vocabulary, features)).is_nonsense:
+                return {}
+            ids, fits = by_description(vectors, description, self._only(vectors, among))
+            ids, fits = ids[fits > 0], fits[fits > 0]
+            return dict(self._photos(vectors, Scores(ids, fits / (1 + fits)), among))
 
     def ranked(
         self, description: str | None, example: Path | None, among: Collection[int] | None, limit: int | None
     ) -> tuple[list[int], int]:
         """At most `limit` ids, best first and without the example itself, and how many there were in all."""
-        keys = dict(self._keys(among))
-        similarity = Similarity(self._index, self._models, self._executor, description, example)
-        ids = similarity.rank(list(keys), list(keys.values()))
-        return ids[:limit], len(ids)
+        features, entry = self._model.features, self._index.get(example) if example else None
+        if description and not isinstance(features, TextEmbedding):
+            raise self._refusal()
+        with self._vectors() as vectors:
+            targets = [self._vector_of(example, entry, vectors)] if example else []
+            if not vectors.last_id():
+                return [], 0
+            only, found = self._only(vectors, among), []
+            if description and isinstance(features, Siglip):
+                phrase = Description(description, self._models.vocabulary, features)
+                found.append(by_description(vectors, phrase, only))
+            elif description and isinstance(features, TextEmbedding):
+                targets.append(features.embed([description])[0])
+            found += [by_vector(features, vectors, target, only) for target in targets]
+            photos = self._photos(vectors, _best_first(found), among)
+            ids = list(islice((id for id, _ in photos if not entry or id != entry.id), limit))
+        return ids, self._count(among, entry) if len(ids) == limit else len(ids)
 
-    def _keys(self, among: Collection[int] | None) -> list[tuple[int, str]]:
-        return self._index.find.keys_of(self._index.find.findable() if among is None else among)
+    @cached_property
+    def _model(self) -> KeywordModel:
+        return self._models.untrained()
 
+    def _refusal(self) -> TaggerError:
+        is_uncut = isinstance(self._model.features, TextEmbedding)
+        search = "Searching by description without a limit" if is_uncut else "Searching by description"
+        return TaggerError(f'{search} needs model = "default", not "{self._model.name}".')
 
-@dataclass(frozen=True)
-class Similarity:
-    index: Index
-    models: Models
-    executor: Callable[[], Executor]
-    description: str | None
-    example: Path | None
-
-    def rank(self, ids: list[int], keys: list[str]) -> list[int]:
-        """The ids, best first, by the cosine of their whole photos' vectors, without the example itself."""
-        model = self.models.predictor().model if self.description else self.models.untrained()
-        vectors = Vectors.open(self.index, model.features.version)
-        targets, example = [], self.index.get(self.example) if self.example else None
-        if self.description:
-            if not isinstance(model.features, TextEmbedding):
-                raise TaggerError(f'Searching by description needs model = "default", not "{model.name}".')
-            targets.append(model.features.embed([self.description])[0])
-        if self.example:
-            targets.append(self._vector_of(self.example, example, vectors))
-
-        slots = {key: slot for slot, key in enumerate(keys)}  # copies of a photo share one
-        cosines = np.full((len(keys) + 1, len(targets)), np.nan, np.float32)  # the last is for all others
-        for batch, wholes in vectors.wholes():
-            cosines[[slots.get(key, -1) for key in batch]] = unit(wholes) @ np.transpose(targets)
-        scores = cosines[[slots[key] for key in keys]]
-        described = ~np.isnan(scores[:, 0])
-        if not described.any():
-            return []
-        found, scores = np.array(ids)[described], scores[described]
-        # A text's cosines vary far less than a photo's, so each counts by its own spread.
-        order = np.argsort(-(scores / (scores.std(axis=0) + 1e-9)).sum(axis=1), kind="stable")
-        return [id for id in found[order].tolist() if not example or id != example.id]
+    @contextmanager
+    def _vectors(self) -> Iterator[Vectors]:
+        """An id may pass to another photo's vectors at any time, so a search keeps to one state of them."""
+        with closing(Vectors.open(self._index, self._model.features.version)) as vectors, vectors.snapshot():
+            yield vectors
 
     def _vector_of(self, path: Path, entry: Entry | None, vectors: Vectors) -> NDArray[np.float32]:
         if entry and entry.state != "deleted" and (stored := vectors.read([entry.key])).keys:
             return unit(stored.vectors[0, 0])
         if not path.is_file():
             raise PhotoError(path, "there is no such photo")
-        return unit(self.executor().submit(path).result().vectors[0])
+        return unit(self._executor().submit(path).result().vectors[0])
+
+    def _only(self, vectors: Vectors, among: Collection[int] | None) -> NDArray[np.intp] | None:
+        """The ids of the vectors to score, or None for all."""
+        if among is None or len(among) > FEW_PHOTOS:
+            return None
+        return np.array(vectors.ids_of([key for _, key in self._index.find.keys_of(among)]), np.intp)
+
+    def _photos(
+        self, vectors: Vectors, found: Scores, among: Collection[int] | None
+    ) -> Iterator[tuple[int, float]]:
+        """Each findable photo's id and score, in the same order. They are looked up as they are asked for."""
+        wanted = None if among is None else set(among)
+        for start in range(0, len(found.ids), keyed.BATCH):
+            ids, scores = (each[start : start + keyed.BATCH].tolist() for each in found)
+            by_key = dict(zip(vectors.keys_of(ids).values(), scores, strict=True))
+            for id, key in keyed.findable_with(self._index.cache, list(by_key)):
+                if wanted is None or id in wanted:
+                    yield id, by_key[key]
+
+    def _count(self, among: Collection[int] | None, example: Entry | None) -> int:
+        """It counts any photos that still lack vectors too, as telling them apart would take too long."""
+        if among is not None:
+            return len(among) - bool(example and example.id in among)
+        is_counted = bool(example and example.key and example.state != "deleted")
+        return keyed.count_findable(self._index.cache) - is_counted
+
+
+def _best_first(found: list[Scores]) -> Scores:
+    """A description's scores vary far more than an example's, so each counts by its own spread."""
+    ids = found[0].ids
+    scores = np.sum([each.scores / (each.scores.std() + 1e-9) for each in found], axis=0) if len(ids) else ids
+    order = np.argsort(-scores)
+    return Scores(ids[order], scores[order].astype(np.float32))

@@ -16,6 +16,7 @@ from fuzzytagger.library.models import Models
 from fuzzytagger.library.predictor import Predictor
 from fuzzytagger.library.register import Register
 from fuzzytagger.library.report import Outcome
+from fuzzytagger.library.summaries import summarise
 from fuzzytagger.library.sync.job import Job
 from fuzzytagger.library.sync.presence import Presence
 from fuzzytagger.library.sync.recorder import Recorder
@@ -133,7 +134,7 @@ class Sync:
             fresh = [job for job in batch if is_current and _is_as_read(job)]
             if not request.dry_run:
                 new = {job.key: described[job] for job in fresh if job.decoding}
-                predictor.vectors.add(new.items())
+                summarise(predictor.model.features, predictor.vectors, predictor.vectors.add(new.items()))
             outcomes = [updater.update(job, degrees.get(job)) if job in fresh else None for job in batch]
             for recorder in filter(None, (outside_edits, request.recorder)):
                 recorder.save()

@@ -50,6 +50,10 @@ class Siglip:
         """Unit vectors (texts, 768). The model reads a text's first 63 tokens."""
         return self._text.embed(texts)
 
+    def knows(self, word: str) -> bool:
+        """Whether a word is common enough, in some language, to be a single token."""
+        return self._text.knows(word)
+
     @cached_property
     def _image(self) -> ImageTower:
         from fuzzytagger.vision.siglip.image import ImageTower

@@ -26,6 +26,9 @@ class TextTower:
         padding = [self._tokenizer.pad_id()] * (TEXT_LENGTH - 1 - len(pieces))
         return [*pieces, self._tokenizer.eos_id(), *padding]
 
+    def knows(self, word: str) -> bool:
+        return len(self._tokenizer.encode(f" {word.lower()}".encode(errors="replace"))) == 1
+
     def embed(self, texts: Sequence[str]) -> NDArray[np.float32]:
         vectors = np.empty((len(texts), WIDTH), np.float32)
         for start in range(0, len(texts), BATCH):
