@@ -110,7 +110,7 @@ def first_screen(browser, address, query=""):
         milliseconds, pictures = page.evaluate("window.shown")
         if query:
             page.wait_for_load_state("networkidle")
-            page.get_by_label("Search by keyword").fill(query)
+            page.get_by_label("Search for anything").fill(query)
             page.keyboard.press("Enter")
             milliseconds, pictures = page.evaluate("window.shown")
         return milliseconds, [context.request.get(picture).body() for picture in pictures]

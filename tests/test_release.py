@@ -5,10 +5,11 @@ import tarfile
 from pathlib import Path
 
 import pytest
+from PIL import Image
 
 from fuzzytagger import Library
 from tests.releases.make import MADE_IN
-from tests.support import photo, words_by
+from tests.support import words_by
 
 
 @pytest.fixture(
@@ -49,7 +50,8 @@ def test_its_corrections_and_trained_model_outlast_a_new_look_at_the_photos(rele
             name: corrections(found) for name, found in release.items()
         }
         assert not library.photo(tmp_path / "photos" / "astronaut.jpg").keywords
-        library.tag(new := photo(tmp_path / "new.jpg"))
+        Image.open(tmp_path / "photos" / "cat 5.jpg").save(new := tmp_path / "new.png")
+        library.tag(new)
         assert "Tigger" in words_by("predicted", library.photo(new))
 
 

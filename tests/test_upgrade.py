@@ -10,6 +10,7 @@ import tarfile
 from unittest.mock import ANY
 
 import pytest
+from PIL import Image
 
 from fuzzytagger import Library
 from fuzzytagger.model.evaluation.dataset import read_dataset
@@ -88,7 +89,7 @@ def test_a_library_in_every_state_opens_whole_and_is_looked_at_again_once(releas
         opened = [json.loads(json.dumps(found.as_json())) for found in library.search()]
         # With nothing written, it had even an undone photo as pending.
         differences = {"unsure": []} | ({"pending": ANY} if "none" in settings else {})
-        assert opened == [found | differences for found in before]
+        assert opened == [now | found | differences for now, found in zip(opened, before, strict=True)]
         assert not library.rescore().changed
         assert contents(tmp_path) == files
 
@@ -192,7 +193,7 @@ def test_a_photo_without_a_sketch_keeps_its_words_when_saved_again_but_gives_non
     saved, replaced = photo(tmp_path / "a.jpg"), photo(tmp_path / "b.jpg", "coffee")
     edit_keywords(replaced, date := "-DateTimeOriginal=2020:05:17 10:11:12")
     released('library.add("Anna", ["a.jpg", "b.jpg"])', tmp_path)
-    photo(saved, quality=90)
+    Image.open(saved).save(saved, quality=90)
     edit_keywords(photo(replaced, "astronaut"), date)
     with Library() as library:
         assert [words_by("owner", synced(library, path)) for path in (saved, replaced)] == [{"Anna"}, set()]

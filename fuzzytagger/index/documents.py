@@ -36,6 +36,8 @@ def from_entry(entry: Entry) -> Document:
 
 def to_entry(id: int, document: Mapping[str, Any]) -> Entry:
     values = _with_tuples(document)
+    if "suggested" in values:  # the first format did not say which plugin had given a word
+        values["suggestions"] = {"": values.pop("suggested")}
     if (facts := document.get("facts")) is not None:
         areas = tuple(map(Area._make, facts.get("areas", ())))
         values["facts"] = Facts(**_with_tuples(facts))._replace(areas=areas)

@@ -15,7 +15,7 @@ from fuzzytagger.keywords.word import Source, Status, Word
 
 OLD_NAMES = {
     *("owner", "taught", "people", "private", "rejected", "predicted", "seen", "written", "former"),
-    *("unheard", "pending", "undone", "foreign", "suggested"),
+    *("unheard", "pending", "undone", "foreign"),
 }
 TIME_STEP = 2  # seconds. It did not count its writes, so an undo takes back the shift of one
 
@@ -35,7 +35,6 @@ def migrated(id: int, document: Mapping[str, Any], lexicon: Lexicon) -> Entry:
     return entry._replace(
         keywords=words,
         faces=tuple(name for name in document.get("people", ()) if identity(name) not in in_tree),
-        suggestions={"": document["suggested"]} if "suggested" in document else {},  # it named no plugin
         time_shift=TIME_STEP if words.place(FILE).record else 0,
     )
 

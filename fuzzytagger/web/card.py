@@ -25,6 +25,7 @@ def _card(photo: Photo, names: dict[str, str], guard: Guard) -> Json:
         "file": photo.path.name,
         "folder": str("~" / folder.relative_to(home) if folder.is_relative_to(home) else folder),
         "taken": photo.taken,
+        "about": list(filter(None, [photo.facts.title, photo.facts.caption, ", ".join(photo.facts.place)])),
         "keywords": [
             keyword._asdict() | {"name": names[word], "taught": word in photo.taught}
             for word, keyword in by_word.items()

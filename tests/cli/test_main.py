@@ -45,7 +45,7 @@ def test_a_closed_pipe_is_quiet(dogs, options):
     with subprocess.Popen([TAGGER, "search", "dog", *options], **pipes) as search:
         assert b"/photos/" in search.stdout.readline()
         search.stdout.close()
-        assert search.stderr.read() == b""
+        assert search.stderr.read().decode() == "Read as: keyword “dog”\n"
 
 
 def test_a_malformed_query_points_at_its_fault():

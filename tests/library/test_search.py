@@ -59,9 +59,7 @@ def test_a_query_finds_its_photos_the_owners_first(find, query, expected):
 
 
 def test_an_unknown_word_gets_a_suggestion(library, find):
-    (hint,) = library.search("beech1 or polar bear or zebra").hints
-    assert "“beach”" in hint
-    assert "--like" in hint
+    assert library.search("baech or zebra").hints == ["Did you mean “beach” for “baech”?"]
 
 
 def test_thousands_of_matches_all_come(library):
@@ -86,7 +84,9 @@ def test_photos_are_found_by_description_and_by_example(library, cat, tmp_path):
     library.tag(cat.parent)
     assert library.search(like="eine Tasse Kaffee")[0].path == coffee
     assert library.search(like="a launch pad at night", limit=1)[0].path == rocket
-    assert {found.path for found in library.search("not coffee", like="a cup of coffee")} == {cat, rocket}
+    assert not library.search("not coffee", like="a cup of coffee")
+    best = library.search("not coffee", like="a cup of coffee", limit=5)
+    assert {found.path for found in best} == {cat, rocket}
     assert library.search(similar=photo(tmp_path / "untagged.jpg", variant=120))[0].path == cat
     assert cat not in [found.path for found in library.search(similar=cat)]
 

@@ -18,9 +18,11 @@ from fuzzytagger.errors import PhotoError
 from fuzzytagger.keywords.contents import FILE, LONG_SIDECAR, Record
 from fuzzytagger.keywords.edit import Edit
 from fuzzytagger.metadata import xmp
+from fuzzytagger.metadata.facts import read_facts
 from fuzzytagger.metadata.photo import describe
 from fuzzytagger.metadata.place import Place
 from fuzzytagger.metadata.source import Damaged, PastLimit, Source, Unspliceable
+from fuzzytagger.metadata.takeout import Takeout
 from fuzzytagger.metadata.undo import leftovers
 from tests.metadata import files
 
@@ -35,7 +37,7 @@ def exercise(data, name=FILE):
     try:
         place = Place(name, Path("photo"), Source.of(data))
         fingerprint = place.container.source.digest(place.container.image)
-        describe([place], {FILE: os.stat(__file__)}, fingerprint)
+        describe([place], {FILE: os.stat(__file__)}, fingerprint, read_facts([place], Takeout()), Takeout())
     except (Damaged, PastLimit, PhotoError):
         return None
     tagged = None

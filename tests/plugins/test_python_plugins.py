@@ -4,7 +4,7 @@ import sys
 import pytest
 
 from fuzzytagger import TaggerError
-from tests.support import keywords_in, photo, tagger
+from tests.support import TREE, edit_keywords, found, keywords_in, photo, tagger
 
 HEAD = "from fuzzytagger import hookimpl\n@hookimpl\n"
 GOOD = HEAD + "def suggest_keywords(): return {'Tuesday': 0.9, 'Monday': 0.2}"
@@ -22,7 +22,8 @@ FAULTY = {
     "a word is a number": HEAD + "def suggest_keywords(): return {7: 1}",
     "a score is text": HEAD + "def suggest_keywords(): return {'Sunday': 'high'}",
     "a score is no number": HEAD + "def suggest_keywords(): return {'Sunday': float('nan')}",
-    "a word can't be stored": HEAD + "def suggest_keywords(): return {'Sun|day': 1, 'Sun\\0day': 1, '': 1}",
+    "a word can't be stored": HEAD
+    + "def suggest_keywords(): return {'Auto tags|Sunday': 1, '|': 1, 'Sun\\0day': 1, '': 1}",
     "it floods": HEAD + "def suggest_keywords(): return {f'Sunday {n}': 1 for n in range(10_000)}",
 }
 
@@ -71,6 +72,64 @@ def test_a_suggested_word_that_was_removed_stays_removed(cat, install, open_libr
     library.remove("tuesday", cat)
     library.tag(cat)
     assert "tuesday" not in map(str.lower, keywords_in(cat))
+
+
+COUNTING = "asked = []\n" + HEAD + "def suggest_keywords(path): asked.append(path); return {'Tuesday': 1}"
+
+
+def test_a_plugin_is_asked_once_for_each_state_of_a_photo_and_each_of_its_versions(
+    cat, install, open_library
+):
+    metadata = install("counting", COUNTING)
+    library = open_library()
+    library.tag(cat)
+    library.add("Tom", cat)
+    open_library('keywords = "more"').rescore()
+    assert len(asked := sys.modules["counting"].asked) == 1
+
+    edit_keywords(cat, "-XMP-dc:Title=Nap")
+    library.tag(cat)
+    assert len(asked) == 2
+
+    (metadata / "METADATA").write_text("Metadata-Version: 2.1\nName: counting\nVersion: 1.1\n")
+    open_library().rescore()
+    assert len(asked) == 3
+
+
+def test_a_plugin_runs_while_the_index_is_free(cat, install, open_library):
+    source = f"""
+        from filelock import FileLock
+        from fuzzytagger import hookimpl
+        @hookimpl
+        def suggest_keywords():
+            with FileLock({str(open_library().index.folder / "lock")!r}, timeout=0):
+                return {{"Tuesday": 1}}
+    """
+    install("locking", source)
+    open_library().tag(cat)
+    assert "Tuesday" in keywords_in(cat)
+
+
+def test_a_suggested_path_stands_where_it_says_and_its_plugin_is_named(cat, install, open_library):
+    install(
+        "atlas", HEAD + "def suggest_keywords(): return {'Trips | Turkey | Izmir': 0.9, 'animal|dog': 0.6}"
+    )
+    library = open_library()
+    library.tag(cat)
+    assert {"Auto tags|Trips|Turkey|Izmir", "Auto tags|animal|dog"} <= set(keywords_in(cat, TREE))
+    for query in "izmir", "Turkey", "Trips", "Trips|Turkey", "dogs":
+        assert found(library, query) == {cat}
+    assert found(library, "bird") == set()
+    assert ("Izmir", 1) in library.keywords()
+    assert (("Trips", "Turkey", "Izmir"), 1) in [(word.path, word.photos) for word in library.tree()]
+    verdicts = {each.word: each.verdict for each in library.explain(cat, locate=False).words}
+    assert verdicts["Turkey"] == verdicts["dog"] == "The plugin atlas suggested it."
+
+    library.block("Izmir")
+    assert {"Turkey", "Izmir"} & set(keywords_in(cat)) == {"Turkey"}
+    edit_keywords(cat, "-XMP-dc:Subject-=Turkey")
+    library.tag(cat)
+    assert "Turkey" not in library.photo(cat).words
 
 
 def test_a_listener_hears_of_each_change_and_of_nothing_else(install, open_library, tmp_path):

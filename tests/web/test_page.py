@@ -9,7 +9,7 @@ from tests.support import keywords_in
 CATS = [f"cat{number}.jpg" for number in range(8)]
 
 
-def search(page, query, box="Search by keyword"):
+def search(page, query, box="Search for anything"):
     page.get_by_label(box).fill(query)
     with page.expect_response("**/api/search"):
         page.keyboard.press("Enter")
@@ -125,22 +125,37 @@ def test_photos_are_found_and_corrected_by_keyboard_alone(page, library, photos)
 
 
 def test_photos_are_found_by_description_and_by_example_and_a_wrong_query_is_explained(page):
-    search(page, "cofee")
-    expect(page.get_by_text("Did you mean “coffee”?")).to_be_visible()
-    expect(page.get_by_text("--like")).to_have_count(0)
+    search(page, "cat cofefe 1901")
+    expect(page.get_by_text("Did you mean “coffee” for “cofefe”?")).to_be_visible()
     search(page, "cat (or")
     expect(page.get_by_role("heading", name="A word is missing here.")).to_be_visible()
     expect(page.locator("mark")).to_have_text("o")
 
-    page.get_by_label("Search by keyword").fill("not cat")
+    page.get_by_label("Search for anything").fill("not cat")
     search(page, "a spacecraft waiting on its launch pad", "Search by description")
-    expect(page.get_by_role("heading", level=1)).to_contain_text("12 photos")
+    expect(page.get_by_role("heading", level=1)).to_contain_text("2 photos")
     assert focused_file(page).startswith("rocket")
 
     tile(page, "coffee0.jpg").click()
     button(page, "More like this").click()
     expect(page.get_by_role("heading", level=1)).to_contain_text("most alike first")
     assert focused_file(page).startswith("coffee")
+
+
+def test_photos_with_the_word_only_in_a_name_are_a_second_group_that_no_selection_reaches(
+    page, library, photos
+):
+    (photos / "rocket0.jpg").rename(photos / "cat show.jpg")
+    library.tag(photos)
+    search(page, "cat")
+    expect(page.get_by_text("Read as: keyword “cat”")).to_be_visible()
+    expect(tiles(page)).to_have_count(8)
+    group = page.get_by_role("region", name="Photos with the word in a name or text")
+    expect(group.get_by_role("img")).to_have_count(1)
+
+    group.get_by_role("link", name="cat show.jpg").click()
+    expect(page.get_by_role("dialog", name="cat show.jpg")).to_be_visible()
+    expect(page.locator("#query")).to_have_value("any:cat")
 
 
 def test_names_and_keywords_stay_text_and_a_broken_photo_hurts_nothing(library, photos, review, tab):

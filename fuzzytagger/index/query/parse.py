@@ -19,6 +19,7 @@ from fuzzytagger.index.query.tree import (
     Rejected,
     Taken,
     Typed,
+    Word,
     all_of,
     any_of,
 )
@@ -30,6 +31,7 @@ LONGEST_PHRASE = 5  # words that are tried together as one keyword, name or date
 OPERATORS = ("and", "or", "not")
 PREFIXES = {  # each with an example
     "any": "cat",
+    "keyword": "Rex",
     "place": "Paris",
     "person": "Anna",
     "text": "harbour",
@@ -138,6 +140,8 @@ class Parser:
                 return self.ratings(token)
             case "any":
                 return Anywhere(token.text)
+            case "keyword":
+                return Word(token.text)
             case "rejected":
                 return Rejected(token.text)
             case "in":

@@ -129,7 +129,7 @@ class Finder:
             return argument
         if prefix.lower() == "in":
             is_one_value = bool(value and self._engine.folders(value))
-        elif prefix.lower() == "any" and self._senses.is_keyword(value):
+        elif prefix.lower() in ("any", "keyword") and self._senses.is_keyword(value):
             is_one_value = True
         else:
             kinds = FACT_KINDS if prefix.lower() == "any" else FACT_PREFIXES.get(prefix.lower(), ())

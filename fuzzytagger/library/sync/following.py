@@ -24,8 +24,8 @@ from fuzzytagger.vision.regions import unit
 
 MAX_TWINS = 64  # copies of one photo to look through for one that has moved
 MAX_ORIGINALS = 8  # photos with the words of a possible export, whose pixels are compared with it
-# For photos without a sketch. Encoding a photo again keeps its cosine above the first, which about one in
-# 8,000 pairs of portraits reaches. A small crop keeps it above the second.
+# For photos without a sketch. Encoding a photo again mostly keeps its cosine above the first, which about
+# one in 8,000 pairs of portraits reaches. A small crop keeps it above the second.
 EQUAL_COSINE, CLOSE_COSINE = 0.97, 0.85
 
 

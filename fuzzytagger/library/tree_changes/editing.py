@@ -16,6 +16,7 @@ from fuzzytagger.errors import TaggerError
 from fuzzytagger.index.journal import Action, Author, JournalEntry, PhotoChange, TreeChange
 from fuzzytagger.index.query.engine import Engine
 from fuzzytagger.keywords.decisions import Decisions, reverse
+from fuzzytagger.keywords.paths import leaf_of
 from fuzzytagger.keywords.renaming import Move
 from fuzzytagger.keywords.spelling import identity
 from fuzzytagger.library.learn.rescore import write_pending
@@ -149,7 +150,8 @@ class Editing:
         )
         named = set(map(identity, trained)) | (new.blocked - old.blocked)
         names = filter(None, Engine(self.sync.index.cache).in_use().values())
-        return [name for name in names if identity(name) in named or old.path(name) != new.path(name)]
+        words = dict.fromkeys(map(leaf_of, names))  # a suggested path goes by its last word
+        return [word for word in words if identity(word) in named or old.path(word) != new.path(word)]
 
 
 def _reversed(change: PhotoChange) -> PhotoChange:

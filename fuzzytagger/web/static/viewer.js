@@ -79,7 +79,7 @@ function draw() {
   drawn = shown;
   const taken = new Date(shown.taken);
   fill($("file"), shown.file);
-  fill($("facts"), !isNaN(taken) && taken.toLocaleString(undefined, { dateStyle: "long", timeStyle: "short" }), el("bdi", {}, shown.folder));
+  fill($("facts"), !isNaN(taken) && taken.toLocaleString(undefined, { dateStyle: "long", timeStyle: "short" }), [shown.folder, ...shown.about].map((text) => el("bdi", {}, text)));
   drawTrouble(shown);
 
   const words = [...specificFirst(shown), ...shown.rejected, ...(grid.word ? [grid.word] : [])];
