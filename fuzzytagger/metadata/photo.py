@@ -28,6 +28,7 @@ class PhotoFile(Contents):
     taken: str | None  # "2023-06-14T09:30:00", local time as the camera wrote it
     shot: str | None  # the same, from the photo itself whatever its sidecars say
     saved: str | None  # when a program last saved it, if the photo says so
+    exposure: str  # what the files of one shot share, by the camera's own data; empty if that says too little
     people: frozenset[str]  # the names on faces
     facts: Facts  # without the areas of its position
     takeout: Takeout
@@ -114,6 +115,7 @@ def describe(
         fields=tuple(each for place in places for each in place.fields),
         records={place.name: place.record for place in places if place.record},
         signatures={place.name: place.signature for place in places},
+        exposure="",
         people=read_people(places, takeout),
         facts=facts,
         takeout=takeout,
