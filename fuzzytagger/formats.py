@@ -7,6 +7,15 @@ RAW_SUFFIXES = (
     *(".mrw", ".nef", ".nrw", ".orf", ".pef", ".raf", ".rw2", ".rwl", ".sr2", ".srf", ".srw", ".dng"),
 )
 VIDEO_SUFFIXES = (".mov", ".mp4", ".m4v", ".3gp", ".3g2", ".avi", ".mkv", ".webm", ".mts", ".m2ts")
+# Among files with one stem, `photo.xmp` belongs to the first of these. A new suffix must rank below
+# the stills that are here already, or a sidecar in somebody's library would change its owner.
+RANKED_SUFFIXES = (
+    *RAW_SUFFIXES,
+    *(".heic", ".heif", ".hif", ".avif", ".jpg", ".jpeg", ".jpe", ".jfif", ".mpo"),
+    *(".tif", ".tiff", ".png", ".webp", ".jxl", ".psd", ".gif", ".bmp"),
+    *VIDEO_SUFFIXES,
+)
+PHOTO_SUFFIXES = frozenset(RANKED_SUFFIXES)  # every file that we tag, so videos too
 HEAD_BYTES = 1024  # what `format_of` needs
 
 

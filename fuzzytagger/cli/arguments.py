@@ -60,7 +60,7 @@ def named_or_piped(paths: list[Path] | None) -> list[Path]:
 
 def photos_among(paths: list[Path] | None) -> list[Path]:
     """Named or piped, without the sidecars, videos and other files that a shell's `*` brings along."""
-    from fuzzytagger.metadata.names import PHOTO_SUFFIXES
+    from fuzzytagger.formats import PHOTO_SUFFIXES
 
     given = named_or_piped(paths)
     photos = [path for path in given if path.suffix.lower() in PHOTO_SUFFIXES or not os.path.isfile(path)]
@@ -71,7 +71,7 @@ def photos_among(paths: list[Path] | None) -> list[Path]:
 
 def not_a_photo(word: str) -> str:
     """Where the keyword is left out, the first photo's path would be written into the others."""
-    from fuzzytagger.metadata.names import PHOTO_SUFFIXES
+    from fuzzytagger.formats import PHOTO_SUFFIXES
 
     if os.path.splitext(word)[1].lower() in PHOTO_SUFFIXES and os.path.isfile(word):
         raise TaggerError(f"{word} is a photo. The keyword comes first, and then the photos.")

@@ -6,6 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from fuzzytagger.errors import PhotoError
+from fuzzytagger.formats import PHOTO_SUFFIXES
 from fuzzytagger.index.entry import Entry
 from fuzzytagger.index.journal import Action, Author
 from fuzzytagger.index.query.engine import Engine
@@ -28,7 +29,6 @@ from fuzzytagger.library.tree.tree import KeywordTree
 from fuzzytagger.library.tree.typed import Typed
 from fuzzytagger.metadata.fields import check_path
 from fuzzytagger.metadata.mentions import mentions
-from fuzzytagger.metadata.names import PHOTO_SUFFIXES
 
 CHANGES = {Action.REMOVE: changes.remove, Action.WITHDRAW: changes.withdraw}
 

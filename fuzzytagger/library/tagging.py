@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from fuzzytagger.formats import PHOTO_SUFFIXES
 from fuzzytagger.index.entry import Entry
 from fuzzytagger.index.journal import Action, Author
 from fuzzytagger.index.schema import Work
@@ -22,7 +23,6 @@ from fuzzytagger.library.scan.scan import FoundPhoto, Scan
 from fuzzytagger.library.sync.recorder import Heading, Recorder
 from fuzzytagger.library.sync.request import Request
 from fuzzytagger.library.sync.sync import Sync
-from fuzzytagger.metadata.names import PHOTO_SUFFIXES
 
 log = logging.getLogger(__name__)
 

@@ -1,4 +1,4 @@
-"""What a file's name says: is it a photo, which sidecars are its own, has it changed.
+"""What a file's name says: which sidecars are its own, and whether it has changed.
 
 A scan runs this on every file of a library, so it imports nothing that is slow to load.
 """
@@ -8,20 +8,8 @@ import re
 from collections.abc import Container
 from pathlib import Path
 
+from fuzzytagger.formats import PHOTO_SUFFIXES, RANKED_SUFFIXES
 from fuzzytagger.keywords.contents import LONG_SIDECAR, SHORT_SIDECAR
-
-RAW_SUFFIXES = (
-    *(".3fr", ".arw", ".cr2", ".cr3", ".crw", ".dcr", ".erf", ".fff", ".iiq", ".kdc", ".mef", ".mos"),
-    *(".mrw", ".nef", ".nrw", ".orf", ".pef", ".raf", ".rw2", ".rwl", ".sr2", ".srf", ".srw", ".dng"),
-)
-# Among photos with one stem, `photo.xmp` belongs to the first of these: the one nearest to the camera.
-_RANKED_SUFFIXES = (
-    *RAW_SUFFIXES,
-    *(".heic", ".heif", ".hif", ".avif", ".jpg", ".jpeg", ".jpe", ".jfif", ".mpo"),
-    *(".tif", ".tiff", ".png", ".webp"),
-)
-PHOTO_SUFFIXES = frozenset(_RANKED_SUFFIXES)
-VIDEO_SUFFIXES = (".mp4", ".mov", ".m4v", ".3gp", ".avi", ".mkv", ".webm", ".mts")
 
 _TAKEOUT_NAME = re.compile(
     r"(?P<stem>.*?)(?:-(?:edited|bearbeitet|modifié|editado|modificato|bewerkt))?(?P<number>\(\d+\))?"
@@ -154,5 +142,5 @@ def _owns_stem(name: str, siblings: Container[str]) -> bool:
         return False
     if os.path.splitext(stem)[1].lower() in PHOTO_SUFFIXES and stem in siblings:
         return False  # IMG.CR2.xmp belongs to IMG.CR2, not to its export IMG.CR2.jpg
-    ahead = _RANKED_SUFFIXES[: _RANKED_SUFFIXES.index(f".{suffix.lower()}")]
+    ahead = RANKED_SUFFIXES[: RANKED_SUFFIXES.index(f".{suffix.lower()}")]
     return not any(_spelling(stem, other, siblings) for other in ahead)

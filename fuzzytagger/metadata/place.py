@@ -8,6 +8,7 @@ from pathlib import Path
 
 import xxhash
 
+from fuzzytagger.formats import RAW_SUFFIXES
 from fuzzytagger.keywords.contents import FILE, Field, Record, Signature
 from fuzzytagger.keywords.edit import Edit
 from fuzzytagger.keywords.paths import Keyword
@@ -17,7 +18,6 @@ from fuzzytagger.metadata import categories, exif, fields, iptc, record, xmp
 from fuzzytagger.metadata.fields import COPY_KINDS, HIERARCHY, IPTC, KINDS, SUBJECT, XMP_KINDS, XP, Kind
 from fuzzytagger.metadata.formats import detect, raw, tiff
 from fuzzytagger.metadata.formats.container import Blocks, Sidecar
-from fuzzytagger.metadata.names import RAW_SUFFIXES
 from fuzzytagger.metadata.source import Damaged, PastLimit, Piece, Source, Unspliceable
 
 MAX_KEYWORDS = 5000  # in one field

@@ -2,7 +2,7 @@
 
 import json
 
-from fuzzytagger.metadata.names import PHOTO_SUFFIXES
+from fuzzytagger.formats import PHOTO_SUFFIXES
 from fuzzytagger.metadata.photo import read
 from tests.metadata.comparison import copy_of_camera_files, differences, snapshot
 from tests.metadata.files import BESIDE, INSIDE, SAMPLES, saved, tag, undo, words

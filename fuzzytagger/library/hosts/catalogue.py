@@ -7,6 +7,7 @@ from itertools import takewhile
 from pathlib import Path
 
 from fuzzytagger.errors import TaggerError
+from fuzzytagger.formats import PHOTO_SUFFIXES
 from fuzzytagger.index.entry import Entry
 from fuzzytagger.index.journal import Author
 from fuzzytagger.keywords import changes
@@ -18,7 +19,6 @@ from fuzzytagger.library.sync.recorder import Recorder
 from fuzzytagger.library.sync.request import Request
 from fuzzytagger.library.sync.sync import Sync
 from fuzzytagger.metadata.fields import HIERARCHY, check_keyword
-from fuzzytagger.metadata.names import PHOTO_SUFFIXES
 
 
 @dataclass(frozen=True)

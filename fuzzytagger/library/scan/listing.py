@@ -12,6 +12,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from fuzzytagger.errors import TaggerError, cause_of
+from fuzzytagger.formats import PHOTO_SUFFIXES
 from fuzzytagger.index.index import Index
 from fuzzytagger.library.scan.exclusion import (
     IGNORE_FILE,
@@ -21,7 +22,7 @@ from fuzzytagger.library.scan.exclusion import (
     is_another_programs,
     is_clutter,
 )
-from fuzzytagger.metadata.names import PHOTO_SUFFIXES, mark, sidecar_names, takeout_mark, takeout_name
+from fuzzytagger.metadata.names import mark, sidecar_names, takeout_mark, takeout_name
 
 _BY_DESCRIPTOR = os.stat in os.supports_dir_fd  # the kernel then looks up one name, not a whole path
 

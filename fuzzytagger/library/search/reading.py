@@ -7,6 +7,7 @@ from itertools import dropwhile
 from typing import NamedTuple
 
 from fuzzytagger.errors import TaggerError
+from fuzzytagger.formats import RAW_SUFFIXES, VIDEO_SUFFIXES
 from fuzzytagger.index.query.engine import Engine
 from fuzzytagger.index.query.tree import (
     FACT_KINDS,
@@ -31,7 +32,6 @@ from fuzzytagger.keywords.spelling import fold
 from fuzzytagger.library.search.dates import Dates
 from fuzzytagger.library.search.senses import Senses
 from fuzzytagger.library.search.wording import wordings
-from fuzzytagger.metadata.names import RAW_SUFFIXES, VIDEO_SUFFIXES
 from fuzzytagger.model.vocabulary.vocabulary import Vocabulary
 
 MOST_DESCRIPTIONS = 10  # in one query; each takes a pass over the library

@@ -7,13 +7,14 @@ from itertools import chain
 from pathlib import Path
 
 from fuzzytagger.errors import PhotoError
+from fuzzytagger.formats import RAW_SUFFIXES
 from fuzzytagger.index.entry import Entry
 from fuzzytagger.index.index import Index
 from fuzzytagger.keywords.contents import FILE, SHORT_SIDECAR
 from fuzzytagger.keywords.photo_words import Mode
 from fuzzytagger.keywords.reconcile import without_places
 from fuzzytagger.library.sync.following import Continuation
-from fuzzytagger.metadata.names import RAW_SUFFIXES, mark, outranks, possible_sidecars, without_change_times
+from fuzzytagger.metadata.names import mark, outranks, possible_sidecars, without_change_times
 from fuzzytagger.metadata.photo import PhotoFile, is_only_ours, locate
 
 log = logging.getLogger(__name__)

@@ -7,8 +7,6 @@ from fuzzytagger.metadata.formats.box_reading import Cursor, box, boxes
 from fuzzytagger.metadata.formats.container import Blocks, Container
 from fuzzytagger.metadata.source import Damaged, Source, check_count, check_size
 
-BRANDS = {b"heic", b"heix", b"heim", b"heis", b"mif1", b"mif2", b"msf1", b"avif", b"avis"}
-
 _XMP = b"mime" + b"application/rdf+xml"
 _NOT_IMAGES = (b"Exif", b"mime", b"uri ")
 # EXIF's orientation after a further quarter turn to the left, and after mirroring top to bottom or sideways.

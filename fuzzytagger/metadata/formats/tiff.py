@@ -10,7 +10,6 @@ from fuzzytagger.metadata.source import CUT_OFF, Damaged, Piece, Source, Spliced
 
 _PLAIN = (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+")
 _PANASONIC = b"IIU\0"
-SIGNATURES = (*_PLAIN, _PANASONIC, b"IIRO", b"IIRS", b"MMOR")
 
 _PANASONIC_DATA = 0x118
 _CONTENT_CREDENTIALS = 0xCD41
