@@ -7,6 +7,7 @@ import json
 import logging
 import sqlite3
 import sys
+from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -18,6 +19,8 @@ from fuzzytagger.errors import TaggerError, cause_of
 if TYPE_CHECKING:
     from fuzzytagger.library.photo import Photo
     from fuzzytagger.library.report import Report
+
+MOST_KINDS = 8  # of files, in one line
 
 # A file's name or a keyword must not break a line, or give orders to the terminal.
 _CONTROLS = {code: repr(chr(code))[1:-1] for code in (*range(32), *range(127, 160))}
@@ -50,6 +53,15 @@ def say(message: object) -> None:
 
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def by_kind(counts: Mapping[str, int]) -> str:
+    """Such as `12 PDF, 3 WMV`."""
+    kinds = sorted(counts, key=lambda kind: (-counts[kind], kind))
+    rest = sum(counts[kind] for kind in kinds[MOST_KINDS:])
+    return ", ".join(f"{counts[kind]:,} {kind}" for kind in kinds[:MOST_KINDS]) + (
+        f" and {rest:,} more" if rest else ""
+    )
 
 
 def print_json(photo: Photo) -> None:

@@ -31,6 +31,9 @@ def search(
     sort: Annotated[
         Literal["best", "date"], typer.Option(case_sensitive=False, help="The best first, or the newest.")
     ] = "best",
+    shots: Annotated[
+        bool, typer.Option("--shots", help="Print one file for a RAW and its JPEG, or for a live photo.")
+    ] = False,
     count: Annotated[bool, typer.Option("--count", help="Print only how many there are.")] = False,
     json: Json = False,
     null: Annotated[bool, typer.Option("-0", "--null", help="End each path with NUL, for xargs -0.")] = False,
@@ -59,7 +62,9 @@ def search(
         raise TaggerError("Say what to look for, such as: tagger search dog beach")
     with Library() as library:
         usual = SIMILAR_LIMIT if similar else None
-        found = library.search(query or [], like=like, similar=similar, limit=limit or usual, sort=sort)
+        found = library.search(
+            query or [], like=like, similar=similar, limit=limit or usual, sort=sort, shots=shots
+        )
     if found.reading:
         say(f"Read as: {found.reading}")
     if count:

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from fuzzytagger.cli.advice import advice_lines
-from fuzzytagger.cli.output import counted, visible
+from fuzzytagger.cli.output import by_kind, counted, visible
 
 if TYPE_CHECKING:
     from fuzzytagger.watch.state import State
@@ -62,6 +62,8 @@ def _lines(found: Status) -> Iterator[tuple[str, str]]:
             "Shared",
             f"{counted(summary.foreign, 'photo')} tagged by another library; `tagger tag` takes over",
         )
+    if summary.passed_over:
+        yield "Not read", by_kind(summary.passed_over)
     yield from advice_lines(summary.advice)
     for failure in summary.failed[:MAX_FAILURES]:
         yield "Failed", f"{failure.path}: {failure.error}"

@@ -4,7 +4,7 @@ from typing import Annotated
 import typer
 
 from fuzzytagger.cli.arguments import Json, PhotosAndFolders, named_or_piped
-from fuzzytagger.cli.output import counted, finish, print_json, print_line
+from fuzzytagger.cli.output import by_kind, counted, finish, print_json, print_line, say
 from fuzzytagger.cli.progress import progress
 
 
@@ -21,7 +21,7 @@ def tag(
         ),
     ] = None,
 ) -> None:
-    """Tag photos and folders once.
+    """Tag photos, videos and folders once.
 
     Keywords go into each photo, or into a sidecar where that is safer. Those that it had stay.
     Unchanged photos are skipped, and `tagger undo` takes ours out again. With -, paths are read from
@@ -42,6 +42,8 @@ def tag(
 
         named = set() if dry_run else {library.locate(path) for path in paths}
         report = library.tag(paths, dry_run=dry_run, cluster=cluster, each=each)
+    if report.passed_over:
+        say(f"Passed over, as we don't read their kind: {by_kind(report.passed_over)}.")
     if not (report.photos or report.gone or report.failed_before):
         finish(report, "No photo was tagged" if report.errors else "There is no photo to tag there")
     written = "nothing written" if dry_run else f"{report.written:,} written"

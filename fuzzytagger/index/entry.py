@@ -30,6 +30,7 @@ class Entry(NamedTuple):
     fingerprint: str = ""  # empty if the file has never been readable
     orientation: int = 1
     taken: str = ""  # 2023-06-14T09:30:00; the modification time if the photo has no date
+    exposure: str = ""  # what the files of one shot share, by the camera's own data
     faces: tuple[str, ...] = ()  # the names on faces
     facts: Facts | None = None  # None until its files have been read for them
     error: str = ""  # why it could not be read or, if it is pending, written

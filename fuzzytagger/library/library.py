@@ -102,13 +102,16 @@ class Library:
         similar: AnyPath | None = None,
         limit: int | None = None,
         sort: str = "best",
+        shots: bool = False,
     ) -> Results:
         """The photos that match a query, a description or an example: the best first, or by "date".
 
         An empty query matches every photo, the newest first. A list is taken as a shell's arguments.
         With a `limit`, a description gives that many photos, however little they fit it.
+        With `shots`, one file stands for a RAW and its JPEG, or for a live photo.
         """
-        return self._finder().search(query, like, self.locate(similar) if similar else None, limit, sort)
+        example = self.locate(similar) if similar else None
+        return self._finder().search(query, like, example, limit, sort, shots)
 
     def keywords(self) -> list[tuple[str, int]]:
         """Every keyword with its number of photos, the commonest first."""
@@ -295,7 +298,7 @@ class Library:
         advice = replace(
             advice, to_learn=list(filter(self.index.cache.has_keyword, advice.to_learn)), to_block=to_block
         )
-        return Summary.of(self.index, advice, writes=self.settings.write != "none")
+        return Summary.of(self.index, advice, self._roots(), writes=self.settings.write != "none")
 
     def folders(self) -> dict[Path, bool]:
         """Every folder that was tagged or is to be watched, and whether it is online."""

@@ -1,5 +1,6 @@
 """What an operation did to each photo, and to all of them."""
 
+from collections import Counter
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -34,6 +35,7 @@ class Report:
     unfinished: int = 0  # of the photos, those whose files could not be brought up to the index
     errors: list[str] = field(default_factory=list)  # each names a file and the cause
     notes: list[str] = field(default_factory=list)  # what the owner should know, though nothing failed
+    passed_over: Counter[str] = field(default_factory=Counter)  # the files that are no photos, by kind
     entry: int | None = None  # the number of its entry in the journal, if it changed anything
     word: str = ""  # the keyword that it was about, with its path in the tree
     new_word: str = ""  # what a rename made of that

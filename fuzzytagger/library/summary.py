@@ -1,9 +1,11 @@
 """How a library is doing, for `tagger status`."""
 
 from dataclasses import dataclass
+from pathlib import Path
 
 from fuzzytagger.index.index import Index
 from fuzzytagger.library.advice import Advice
+from fuzzytagger.library.scan.passed_over import PassedOver
 
 
 @dataclass(frozen=True)
@@ -21,9 +23,10 @@ class Summary:
     unsure: int  # photos with a word that waits for the owner to restore or drop it
     failed: list[Failure]
     advice: Advice
+    passed_over: dict[str, int]  # the files among the photos that we don't read, by kind
 
     @classmethod
-    def of(cls, index: Index, advice: Advice, *, writes: bool) -> "Summary":
+    def of(cls, index: Index, advice: Advice, roots: list[Path], *, writes: bool) -> "Summary":
         counts = index.find.counts()
         failed = [Failure(entry.path, entry.error) for entry in index.find.failures()]
         return cls(
@@ -34,4 +37,5 @@ class Summary:
             counts.unsure,
             failed,
             advice,
+            PassedOver(index).total(roots),
         )

@@ -19,6 +19,7 @@ from fuzzytagger.library.predictor import Predictor
 from fuzzytagger.library.report import Each, Outcome, Report, Tally
 from fuzzytagger.library.scan.exclusion import Exclusions
 from fuzzytagger.library.scan.listing import Tree
+from fuzzytagger.library.scan.passed_over import kinds_of
 from fuzzytagger.library.scan.scan import FoundPhoto, Scan
 from fuzzytagger.library.sync.recorder import Heading, Recorder
 from fuzzytagger.library.sync.request import Request
@@ -43,6 +44,8 @@ class Tagging:
                     for found in scan.photos(unchanged=True):
                         if not self._count_if_done(found, predictor, tally, in_full=each is not None):
                             yield Path(found.path)
+                    for counts in scan.passed_over.values():
+                        tally.report.passed_over.update(counts)
                     gone.update(missing := self._finish(scan, dry_run))
                     yield from missing
                 elif self._tree(path.parent).includes(path) and not self.exclusions.cover(path):
@@ -160,10 +163,12 @@ class Tagging:
                 tally.add(Outcome(path, error="there is no such file or folder"))
                 if not dry_run and not self.sync.index.get(path):
                     self.sync.presence.note_missing_folder(path)
-            elif folders.isdisjoint(path.parents) and (
-                path in folders or path.suffix.lower() in PHOTO_SUFFIXES
-            ):
+            elif not folders.isdisjoint(path.parents):
+                continue
+            elif path in folders or path.suffix.lower() in PHOTO_SUFFIXES:
                 yield path
+            else:
+                tally.report.passed_over += kinds_of([path.name])
 
 
 def _is_to_undo(entry: Entry) -> bool:

@@ -17,6 +17,7 @@ from fuzzytagger.keywords.paths import branches_of, digest, key_of, leaf_of
 from fuzzytagger.keywords.spelling import identity
 from fuzzytagger.keywords.word import Source, Word
 from fuzzytagger.library.predictor import read_regions
+from fuzzytagger.library.shots import lead_of
 from fuzzytagger.model.interface import Examples
 from fuzzytagger.model.vocabulary.vocabulary import Vocabulary
 
@@ -28,7 +29,7 @@ YEAR = re.compile(r"(?<!\d)(19|20)\d\d(?!\d)")
 
 @dataclass
 class Labels:
-    """The words of one photo, over all its copies."""
+    """The words of one photo, over all its copies and the files of its shot."""
 
     entry: Entry
     positive: set[str] = field(default_factory=set)
@@ -75,7 +76,8 @@ class Teaching:
 
         self.photos: dict[str, Labels] = {}  # by `Entry.key`
         for entry in entries:
-            labels = self.photos.setdefault(entry.key, Labels(entry))
+            lead = lead_of(index, entry)
+            labels = self.photos.setdefault(lead.key, Labels(lead))
             owner = examples_in(entry.keywords.owner)
             labels.positive |= usable(word.text for word in owner)
             labels.taught |= usable(word.text for word in owner if word.taught)
@@ -130,7 +132,7 @@ class Teaching:
         photos = {labels.entry.key: labels for labels in said[:MAX_LABELLED]}
         taken = {labels.entry.key for labels in said}
         for entry in self._entries(self._index.find.in_order_of_key() if said else ()):
-            if entry.key not in taken and entry.key in vectors:
+            if entry.key not in taken and entry.key in vectors and lead_of(self._index, entry) is entry:
                 photos.setdefault(entry.key, Labels(entry))
                 if len(photos) >= min(len(said), MAX_LABELLED) + MAX_UNLABELLED:
                     break

@@ -6,9 +6,10 @@ import os
 import re
 import stat
 import sys
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from fuzzytagger.errors import TaggerError, cause_of
@@ -22,6 +23,7 @@ from fuzzytagger.library.scan.exclusion import (
     is_another_programs,
     is_clutter,
 )
+from fuzzytagger.library.scan.passed_over import kinds_of
 from fuzzytagger.metadata.names import mark, sidecar_names, takeout_mark, takeout_name
 
 _BY_DESCRIPTOR = os.stat in os.supports_dir_fd  # the kernel then looks up one name, not a whole path
@@ -36,6 +38,7 @@ class Listing:
     mounted: bool  # a drive is mounted on this very folder
     stamps: dict[str, str]  # of its photos, by name
     others: dict[str, os.stat_result]  # what is no photo, such as folders, links and sidecars
+    passed_over: Counter[str] = field(default_factory=Counter)  # the files among those, by kind
 
 
 class Tree:
@@ -140,6 +143,10 @@ class Tree:
             for name in stamps:
                 if found := takeout_name(name, files):
                     stamps[name] += f" {takeout_mark(files[found])}"
+        unread = (name for name in files if not name.lower().endswith(".xmp") and not is_photo_name(name))
+        listing.passed_over.update(
+            kinds_of(name for name in unread if not exclusion.skips(os.path.join(folder, name)))
+        )
         if exclusion.layers:
             for name in [name for name in stamps if exclusion.skips(os.path.join(folder, name))]:
                 del stamps[name]

@@ -10,6 +10,8 @@ from typing import NamedTuple
 from fuzzytagger.index.index import Index
 from fuzzytagger.index.lookup import KnownPhoto
 from fuzzytagger.library.scan.listing import Listing, Tree
+from fuzzytagger.library.scan.passed_over import Counts, PassedOver
+from fuzzytagger.library.shots import stem_and_rank
 from fuzzytagger.metadata.names import is_draft, without_change_times
 
 DRAFT_SECONDS = 3600  # a draft this old was left by a kill; a younger one may be another process's
@@ -26,7 +28,7 @@ class FoundPhoto(NamedTuple):
 
 
 class Scan:
-    """One pass over a tree or a part of it. It changes nothing in the index, but removes old drafts."""
+    """One pass over a tree or a part of it. It changes no entry, but removes old drafts."""
 
     def __init__(self, index: Index, tree: Tree, *, dry_run: bool = False) -> None:
         self.tree, self.root = tree, tree.root
@@ -36,6 +38,7 @@ class Scan:
         self.newcomers: set[str] = set()  # the sizes and times of the photos that the index lacks
         self.mount_points: set[str] = set()
         self.familiar_folders: list[str] = []  # those that still hold a photo of the index
+        self.passed_over: dict[str, Counts] = {}  # by folder
         self._index, self._dry_run = index, dry_run
 
     def photos(self, start: Path | None = None, *, unchanged: bool = False) -> Iterator[FoundPhoto]:
@@ -47,6 +50,8 @@ class Scan:
             self._remove_drafts(listing)
             if listing.mounted:
                 self.mount_points.add(folder)
+            if listing.passed_over:
+                self.passed_over[folder] = dict(listing.passed_over)
             indexed = find.stamps_in(folder)
             if not indexed.keys().isdisjoint(stamps):
                 self.familiar_folders.append(folder)
@@ -55,10 +60,12 @@ class Scan:
         for folder in find.folders_below(start or self.root):
             if folder not in visited and (known := find.known_in(folder)):
                 self.missing[folder] = known
+        if not self._dry_run:
+            PassedOver(self._index).note(start or self.root, self.passed_over)
 
     def _compare(self, listing: Listing) -> Iterator[FoundPhoto]:
         known = self._index.find.known_in(listing.folder)
-        for name, stamp in sorted(listing.stamps.items()):
+        for name, stamp in sorted(listing.stamps.items(), key=lambda item: (stem_and_rank(item[0]), item)):
             photo = FoundPhoto(os.path.join(listing.folder, name), stamp, known.pop(name, None))
             if not photo.known:
                 self.newcomers.add(without_change_times(stamp))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
@@ -20,7 +21,6 @@ from fuzzytagger.index.query.tree import (
     Fact,
     In,
     Query,
-    Suffixed,
     Word,
     leaves,
 )
@@ -32,6 +32,7 @@ from fuzzytagger.library.search.results import More, Results
 from fuzzytagger.library.search.saying import said
 from fuzzytagger.library.search.senses import Senses
 from fuzzytagger.library.search.typos import closest
+from fuzzytagger.library.shots import one_for_each_shot
 from fuzzytagger.library.tree.tree import KeywordTree
 
 if TYPE_CHECKING:
@@ -39,6 +40,7 @@ if TYPE_CHECKING:
     from fuzzytagger.vision.interface import Executor
 
 ORDERS = ("best", "date")
+MOST_FILES_A_SHOT = 4  # a JPEG, a HEIC, a RAW and a film
 MOST_TYPOS = 5  # words of one query for which a spelling is looked for
 
 
@@ -59,7 +61,13 @@ class Finder:
         self._engine = Engine(index.cache, self._senses.of, self._described, roots)
 
     def search(
-        self, query: str | Sequence[str], like: str | None, example: Path | None, limit: int | None, sort: str
+        self,
+        query: str | Sequence[str],
+        like: str | None,
+        example: Path | None,
+        limit: int | None,
+        sort: str,
+        shots: bool,
     ) -> Results:
         if sort not in ORDERS:
             raise TaggerError(f"Photos are sorted by {' or '.join(ORDERS)}, not by {sort!r}.")
@@ -67,15 +75,22 @@ class Finder:
         tree, reader = self._read(text)
         is_everything = isinstance(tree, And) and not tree.parts
         if example or (like and limit is not None):
+            files = limit and limit * (MOST_FILES_A_SHOT if shots else 1)
             among = None if is_everything else self._engine.matches(tree)
-            (ids, total), more = self._likeness.ranked(like, example, among, limit), None
+            (ids, total), more = self._likeness.ranked(like, example, among, files), None
         else:
             if like:
                 tree = Described(like) if is_everything else And((tree, Described(like)))
             total = len(ids := self._engine.ranked(tree))
             more = None if like or reader.descriptions else self._more(text, reader, ids)
+        if shots:
+            files, ids = (
+                len(ids),
+                one_for_each_shot(self._index, ids, map(os.fsdecode, self._engine.paths(ids))),
+            )
+            total -= files - len(ids)
         if sort == "date":
-            ids = self._engine.newest_first(ids)
+            ids = self._engine.newest_first(ids[:limit] if example or like else ids)
         hints = [*self._hints(tree), *(() if ids else self._typos(reader.unknown))]
         reading = "" if is_everything else said(tree)
         return Results(
@@ -155,8 +170,6 @@ class Finder:
                     yield f"No folder of photos is called “{folder}”."
                 case Word(text) if "|" in text and not self._senses.is_keyword(text):
                     yield f"“{text}” is no path in your keyword tree; `tagger keywords --tree` shows that."
-                case Suffixed("video"):
-                    yield "Videos are not indexed."
 
     def _typos(self, words: list[str]) -> Iterator[str]:
         """Only what the library has is suggested, keywords first."""

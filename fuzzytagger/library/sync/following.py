@@ -13,10 +13,12 @@ from fuzzytagger.index.entry import Entry
 from fuzzytagger.index.index import Index
 from fuzzytagger.keywords.contents import FILE, XP
 from fuzzytagger.keywords.paths import is_marked
+from fuzzytagger.keywords.photo_words import PhotoWords
 from fuzzytagger.keywords.proof import MIN_COPIED_WORDS, ever_predicted
 from fuzzytagger.keywords.spelling import identity
 from fuzzytagger.keywords.word import Status, Word
 from fuzzytagger.library.predictor import Predictor
+from fuzzytagger.library.shots import companions
 from fuzzytagger.library.sync.presence import Presence
 from fuzzytagger.library.sync.twins import Twin, inodes_of, is_unchanged
 from fuzzytagger.metadata.photo import PhotoFile
@@ -36,7 +38,7 @@ class Pixels(NamedTuple):
 
 class Continuation(NamedTuple):
     entry: Entry  # as it is stored, so under its old path if it has moved; or a new one
-    original: Entry | None = None  # what a new file is a copy or an export of
+    original: Entry | None = None  # what a new file is a copy, an export or a companion of
     displaced: Entry | None = None  # another photo, which had this path before
     is_guess: bool = False  # the file only looks like the entry's, whose very file may still turn up
     orphans: Sequence[Word] = ()  # the decided words of other copies that have gone, and that it may be
@@ -64,10 +66,16 @@ class Follower:
         if here and here.fingerprint and self._is_edit_of(here, photo, pixels, has_twins=bool(twins)):
             return Continuation(here)
         original = twins[0].entry if twins else self._exported_from(photo, pixels)
+        original = original or self._with_rejections_of_its_shot(photo)
         orphans = _orphans(twins, photo)
         if here and not here.fingerprint:
             return Continuation(Entry(str(photo.path), here.id), original, orphans=orphans)
         return Continuation(Entry(str(photo.path)), original, here, orphans=orphans)
+
+    def _with_rejections_of_its_shot(self, photo: PhotoFile) -> Entry | None:
+        """Without the predictions, since a file of a shot is no copy that would hold those."""
+        others = companions(self._index, photo)
+        return others[0]._replace(keywords=PhotoWords(tuple(others[0].keywords.rejected))) if others else None
 
     def _twins(self, photo: PhotoFile) -> list[Twin]:
         if not (entries := list(islice(self._index.find.twins(photo.fingerprint), MAX_TWINS))):

@@ -19,8 +19,9 @@ class Job:
     stamp: str = ""
     photo: PhotoFile | None = None  # None if it is gone or can't be read
     decoding: Future[Regions] | None = None  # None if its regions are stored, or not needed
-    lender: Job | None = None  # a copy of the same photo, whose file is decoded for both
+    lender: Job | None = None  # a copy, or another file of its shot, which is decoded for both
     regions: Regions | None = None
+    is_borrowed: bool = False  # its regions are those of another file of its shot, and yet to be stored
     areas: tuple[Area, ...] = ()  # of its position
     suggestions: Suggestions = field(default_factory=dict)
     error: str = ""

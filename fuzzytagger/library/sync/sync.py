@@ -1,6 +1,7 @@
 """Running the sync step over many photos: reading and decoding ahead, and updating the index in batches."""
 
 import time
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, wait
 from contextlib import nullcontext
@@ -11,13 +12,14 @@ from fuzzytagger.errors import PhotoError, cause_of
 from fuzzytagger.geography import gazetteer
 from fuzzytagger.index.index import Index
 from fuzzytagger.index.journal import Author, Journal
-from fuzzytagger.library.gate import Gate
+from fuzzytagger.library.gate import Access, Gate
 from fuzzytagger.library.models import Models
 from fuzzytagger.library.predictor import Predictor
 from fuzzytagger.library.register import Register
 from fuzzytagger.library.report import Outcome
 from fuzzytagger.library.summaries import summarise
 from fuzzytagger.library.sync.job import Job
+from fuzzytagger.library.sync.looking import Looking
 from fuzzytagger.library.sync.presence import Presence
 from fuzzytagger.library.sync.recorder import Recorder
 from fuzzytagger.library.sync.request import Request
@@ -48,6 +50,16 @@ class Sync:
 
     def run(self, paths: Iterable[Path], request: Request) -> Iterator[Outcome]:
         """Outcomes come as photos finish. `paths` is read just ahead of the work, and may be a queue."""
+        followers: dict[Path, None] = {}
+        yield from self._run(paths, request, followers)
+        if not followers or request.dry_run:
+            return
+        # Nobody named these, so they get only the new predictions, and the caller does not hear of them.
+        access = Access.READ_ONLY if request.access is Access.READ_ONLY else Access.UNATTENDED
+        deque(self._run(list(followers), Request(access, roots=request.roots), {}), maxlen=0)
+
+    def _run(self, paths: Iterable[Path], request: Request, followers: dict[Path, None]) -> Iterator[Outcome]:
+        """`followers` gathers the files whose shots have been looked at again without them."""
         source, jobs = iter(paths), dict[Path, Job]()
         outside_edits = Recorder(self.journal, Author.OTHER_PROGRAM)
         while True:
@@ -56,10 +68,11 @@ class Sync:
             if not jobs:
                 return
             batch = [jobs.pop(path) for path, job in list(jobs.items()) if job.ready]
-            for job, outcome in zip(
-                batch, self._settle(batch, predictor, request, outside_edits), strict=True
-            ):
+            outcomes = self._settle(batch, predictor, request, outside_edits)
+            for job, outcome in zip(batch, outcomes, strict=True):
                 if outcome:
+                    followers.pop(job.path, None)
+                    followers |= dict.fromkeys(self._looking(predictor, request).followers(job))
                     yield outcome
                 elif job.attempt < ATTEMPTS:
                     jobs[job.path] = self._begin(Job(job.path, job.attempt + 1), jobs, predictor, request)
@@ -99,21 +112,11 @@ class Sync:
                 job.stamp = ""  # the disk's fault and not the file's, so the next scan tries again
             return job
         job.stamp = job.photo.stamp
-        found, regions = predictor.stored([job.key])
-        if found and not (request.decode and predictor.is_outdated(regions)[0]):
-            job.regions = regions[0]
-        elif request.decode or self._has_other_pixels(job):
-            twins = (other for other in others.values() if other.decoding and other.key == job.key)
-            if job.attempt == 1 and (twin := next(twins, None)):
-                job.lender, job.decoding = twin.lender or twin, twin.decoding
-            else:
-                job.decoding = self.executor().submit(job.path)
+        self._looking(predictor, request).start(job, job.photo, others.values())
         return job
 
-    def _has_other_pixels(self, job: Job) -> bool:
-        """Only its pixels can then tell whether it is still the same photo."""
-        entry = self.index.get(job.path)
-        return bool(entry and job.photo and entry.fingerprint not in ("", job.photo.fingerprint))
+    def _looking(self, predictor: Predictor, request: Request) -> Looking:
+        return Looking(self.index, predictor, self.executor, request.decode)
 
     def _settle(
         self, batch: list[Job], predictor: Predictor, request: Request, outside_edits: Recorder
@@ -133,7 +136,7 @@ class Sync:
             is_current = self.models.vocabulary.decisions == predictor.vocabulary.decisions
             fresh = [job for job in batch if is_current and _is_as_read(job)]
             if not request.dry_run:
-                new = {job.key: described[job] for job in fresh if job.decoding}
+                new = {job.key: described[job] for job in fresh if job.decoding or job.is_borrowed}
                 summarise(predictor.model.features, predictor.vectors, predictor.vectors.add(new.items()))
             outcomes = [updater.update(job, degrees.get(job)) if job in fresh else None for job in batch]
             for recorder in filter(None, (outside_edits, request.recorder)):
@@ -164,6 +167,8 @@ def _collect_regions(job: Job) -> None:
 def _is_as_read(job: Job) -> bool:
     """A worker opens a file by its name, so after a change it may have decoded another photo."""
     if job.lender and not _is_as_read(job.lender):
+        return False
+    if job.is_borrowed and job.error:  # the fault is the other file's
         return False
     try:
         return stamp(job.path) == job.stamp or bool(job.error and not job.stamp)

@@ -75,7 +75,7 @@ class Updater:
         return Outcome(
             job.path,
             Photo.of(entry, self.predictor.vocabulary),
-            decoded=job.decoding is not None,
+            decoded=job.decoding is not None and not job.is_borrowed,
             changed=_shown(entry.keywords) != _shown(old.keywords) or not old.fingerprint,
             written=entry.stamp != photo.stamp,
             error=entry.error,
@@ -123,6 +123,7 @@ class Updater:
             fingerprint=photo.fingerprint,
             orientation=photo.orientation,
             taken=photo.taken or _likely_date(old, photo),
+            exposure=photo.exposure,
             faces=tuple(sorted(photo.people)),
             facts=photo.facts._replace(areas=job.areas),
             error="",
