@@ -20,7 +20,10 @@ from fuzzytagger.index.schema import IN_LIST
 
 log = logging.getLogger(__name__)
 
-FORMAT = 3
+FORMAT = 4
+# Each frame of a film is stored as a photo is, so that a search finds it. The first has the film's key,
+# and the others have that key, this mark and a number.
+FRAME_MARK = "#"
 
 # The whole photo's vector stands apart from its regions', so that a search reads a seventh of the bytes.
 SCHEMA = """
@@ -29,6 +32,8 @@ CREATE TABLE IF NOT EXISTS regions (id INTEGER PRIMARY KEY, vectors_and_layout B
 CREATE TABLE IF NOT EXISTS details (id INTEGER PRIMARY KEY, detail BLOB);
 CREATE TABLE IF NOT EXISTS checksums (id INTEGER PRIMARY KEY, checksum INTEGER);
 CREATE TABLE IF NOT EXISTS sketches (id INTEGER PRIMARY KEY, sketch BLOB);
+CREATE TABLE IF NOT EXISTS frames (id INTEGER PRIMARY KEY, film TEXT, number INTEGER, seconds REAL);
+CREATE INDEX IF NOT EXISTS frames_by_film ON frames (film);
 CREATE TABLE IF NOT EXISTS form (description TEXT PRIMARY KEY);
 """
 # The first format had neither checksums, sketches nor details. The last two need the photo to be decoded.
@@ -50,6 +55,9 @@ class Described(Protocol):
     def detail(self) -> NDArray[np.uint8] | None: ...
     @property
     def sketch(self) -> bytes: ...
+    @property
+    def frames(self) -> Sequence[tuple[float, "Described"]]:
+        """Of a film, each frame's time in seconds and its description."""
 
 
 class Stored(NamedTuple):
@@ -85,19 +93,27 @@ class Vectors(Database):
         ids = []
         with self.sql:
             for key, photo in photos:
-                vectors, layout = photo.vectors, photo.layout
-                form = json.dumps([vectors.dtype.str, vectors.shape, layout.shape])
-                self.sql.execute("INSERT OR IGNORE INTO form VALUES (?)", (form,))
-                whole, rest = vectors[0].tobytes(), vectors[1:].tobytes() + layout.tobytes()
-                detail = b"" if photo.detail is None else photo.detail.tobytes()
-                query = "INSERT INTO wholes (id, key, vector) VALUES (?, ?, ?)"
-                row = self.sql.execute(query, (self._drop(key), key, whole))
-                ids += self.ids_of([key])
-                checksum = _checksum(key.encode(), whole, rest, detail)
-                values = {"regions": rest, "details": detail, "checksums": checksum, "sketches": photo.sketch}
-                for table, value in values.items():
-                    self.sql.execute(f"REPLACE INTO {table} VALUES (?, ?)", (row.lastrowid, value))
+                free = self._drop(key)
+                if not photo.frames:
+                    ids.append(self._insert(next(iter(free), None), key, photo))
+                for number, (seconds, frame) in enumerate(photo.frames):
+                    id = self._insert(free.pop(0) if free else None, _frame_key(key, number), frame)
+                    self.sql.execute("REPLACE INTO frames VALUES (?, ?, ?, ?)", (id, key, number, seconds))
+                    ids.append(id)
         return ids
+
+    def _insert(self, id: int | None, key: str, photo: Described) -> int:
+        vectors, layout = photo.vectors, photo.layout
+        form = json.dumps([vectors.dtype.str, vectors.shape, layout.shape])
+        self.sql.execute("INSERT OR IGNORE INTO form VALUES (?)", (form,))
+        whole, rest = vectors[0].tobytes(), vectors[1:].tobytes() + layout.tobytes()
+        detail = b"" if photo.detail is None else photo.detail.tobytes()
+        row = self.sql.execute("INSERT INTO wholes (id, key, vector) VALUES (?, ?, ?)", (id, key, whole))
+        checksum = _checksum(key.encode(), whole, rest, detail)
+        values = {"regions": rest, "details": detail, "checksums": checksum, "sketches": photo.sketch}
+        for table, value in values.items():
+            self.sql.execute(f"REPLACE INTO {table} VALUES (?, ?)", (row.lastrowid, value))
+        return row.lastrowid or 0
 
     @contextmanager
     def snapshot(self) -> Iterator[None]:
@@ -116,12 +132,20 @@ class Vectors(Database):
         return int(self.sql.execute("SELECT coalesce(max(id), 0) FROM wholes").fetchone()[0])
 
     def ids_of(self, keys: Sequence[str]) -> list[int]:
-        """Of those that are stored, in any order."""
-        query = f"SELECT id FROM wholes WHERE key {IN_LIST}"
-        return [id for (id,) in self.sql.execute(query, (json.dumps(keys),))]
+        """Of those that are stored, with all the frames of films, in any order."""
+        query = f"SELECT id FROM wholes WHERE key {IN_LIST} UNION SELECT id FROM frames WHERE film {IN_LIST}"
+        return [id for (id,) in self.sql.execute(query, (json.dumps(keys),) * 2)]
+
+    def frames_of(self, keys: Sequence[str]) -> dict[str, dict[str, float]]:
+        """For those of the keys that are films, the times of their frames, by the keys that `read` takes."""
+        query = f"SELECT film, number, seconds FROM frames WHERE film {IN_LIST} ORDER BY number"
+        films: dict[str, dict[str, float]] = {}
+        for film, number, seconds in self.sql.execute(query, (json.dumps(keys),)):
+            films.setdefault(film, {})[_frame_key(film, number)] = seconds
+        return films
 
     def keys_of(self, ids: Sequence[int]) -> dict[int, str]:
-        """By id and in their order. The key is empty where nothing is stored."""
+        """By id and in their order. The key is empty where nothing is stored, and may be a frame's."""
         query = """SELECT value, coalesce(wholes.key, '') FROM json_each(?)
             LEFT JOIN wholes ON wholes.id = value"""
         return dict(self.sql.execute(query, (json.dumps(ids),)))
@@ -158,7 +182,7 @@ class Vectors(Database):
         return bytes(row[0] or b"") if row else b""
 
     def wholes(self, batch: int = 4096) -> Iterator[tuple[list[str], NDArray[Any]]]:
-        """Every key with its whole photo's vector, (photos, features), in batches."""
+        """Every key with its whole photo's vector, (photos, features), in batches. A film comes repeatedly."""
         if not self.sql.execute("SELECT 1 FROM wholes").fetchone():
             return
         shape = self._form["vectors"]
@@ -166,19 +190,22 @@ class Vectors(Database):
         cursor = self.sql.execute("SELECT key, vector FROM wholes WHERE length(vector) = ?", (size,))
         while rows := cursor.fetchmany(batch):
             vectors = np.frombuffer(b"".join([row[1] for row in rows]), shape.base)
-            yield [row[0] for row in rows], vectors.reshape(len(rows), -1)
+            yield [entry_key(row[0]) for row in rows], vectors.reshape(len(rows), -1)
 
     def drop(self, keys: Iterable[str]) -> list[int]:
         """It returns the ids that they had."""
         with self.sql:
-            return [id for key in keys if (id := self._drop(key))]
+            return [id for key in keys for id in self._drop(key)]
 
-    def _drop(self, key: str) -> int | None:
-        if row := self.sql.execute("SELECT id FROM wholes WHERE key = ?", (key,)).fetchone():
+    def _drop(self, key: str) -> list[int]:
+        """The ids that are now free, the key's own first."""
+        query = "SELECT id FROM wholes WHERE key = ? OR key BETWEEN ? AND ? ORDER BY key"
+        rows = self.sql.execute(query, (key, key + FRAME_MARK, f"{key}{FRAME_MARK}~")).fetchall()
+        if rows:
             tables = "SELECT name FROM sqlite_master WHERE type = 'table' AND name != 'form'"  # of any format
             for (table,) in self.sql.execute(tables).fetchall():
-                self.sql.execute(f"DELETE FROM {table} WHERE id = ?", row)
-        return int(row[0]) if row else None
+                self.sql.executemany(f"DELETE FROM {table} WHERE id = ?", rows)
+        return [id for (id,) in rows]
 
     @cached_property
     def _form(self) -> np.dtype[np.void]:
@@ -193,6 +220,15 @@ class Vectors(Database):
             return super().is_sound() and (not self.format or next(self.wholes(1), True) is not None)
         except sqlite3.DatabaseError:
             return False
+
+
+def entry_key(key: str) -> str:
+    """The `Entry.key` of the photo or film that a stored key belongs to."""
+    return key.partition(FRAME_MARK)[0]
+
+
+def _frame_key(film: str, number: int) -> str:
+    return f"{film}{FRAME_MARK}{number}" if number else film
 
 
 def _checksum(*parts: bytes | None) -> int:

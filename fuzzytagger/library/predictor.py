@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, cached_property, partial
 
 import numpy as np
@@ -23,19 +23,32 @@ from fuzzytagger.library.model_upgrade import upgrader
 from fuzzytagger.library.namesakes import unseen_words
 from fuzzytagger.library.suggested import Suggestion, suggestions_for
 from fuzzytagger.model.choice import Threshold, choose
+from fuzzytagger.model.films import degrees_of
 from fuzzytagger.model.interface import CalibratedModel, JudgingModel, KeywordModel
 from fuzzytagger.model.store import ModelStore, TaughtWords
 from fuzzytagger.model.vocabulary.vocabulary import Vocabulary
 from fuzzytagger.settings import Settings
 from fuzzytagger.vision.interface import RevisedFeatures
-from fuzzytagger.vision.regions import Regions
+from fuzzytagger.vision.regions import Frame, Regions
 
 Degrees = NDArray[np.float32]  # (photos, words)
 DUE = "due"  # in place of a version, for a photo that is to be looked at again
 
 
 def read_regions(vectors: Vectors, keys: Sequence[str]) -> tuple[list[str], Regions]:
-    """Those of the keys whose vectors are stored and sound, and their regions."""
+    """Those of the keys whose vectors are stored and sound, and their regions. A film needs every frame."""
+    films = {key: _read_frames(vectors, times) for key, times in vectors.frames_of(keys).items()}
+    found, regions = _read(vectors, [key for key in keys if key not in films or films[key]])
+    return found, replace(regions, films={row: films[key] for row, key in enumerate(found) if key in films})
+
+
+def _read_frames(vectors: Vectors, times: Mapping[str, float]) -> tuple[Frame, ...]:
+    found, regions = _read(vectors, list(times))
+    frames = tuple(Frame(times[key], regions[row]) for row, key in enumerate(found))
+    return frames if len(frames) == len(times) else ()
+
+
+def _read(vectors: Vectors, keys: Sequence[str]) -> tuple[list[str], Regions]:
     stored = vectors.read(keys)
     return stored.keys, Regions(stored.vectors, stored.layouts, detail=stored.details)
 
@@ -93,7 +106,7 @@ class Predictor:
         return np.zeros(regions.vectors.shape[:-2], bool)
 
     def degrees(self, photos: Sequence[Regions]) -> Degrees:
-        return self.model.degrees(Regions.stack(photos)) if photos else np.zeros((0, 0), np.float32)
+        return degrees_of(self.model, Regions.stack(photos)) if photos else np.zeros((0, 0), np.float32)
 
     def name(self, word: str) -> str:
         return self.vocabulary.given_as(name_of(word, self.vocabulary))

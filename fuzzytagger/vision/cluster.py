@@ -1,4 +1,7 @@
-"""The executor for a Dask cluster. Photos travel as bytes, so its workers need no disk in common with us."""
+"""The executor for a Dask cluster. Photos travel as bytes, so its workers need no disk in common with us.
+
+A film is described on this computer, since reading a few of its frames costs less than sending it.
+"""
 
 from __future__ import annotations
 
@@ -11,6 +14,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from fuzzytagger.errors import PhotoError, TaggerError, cause_of
+from fuzzytagger.formats import HEAD_BYTES, format_of
+from fuzzytagger.vision.pool import Pool
 from fuzzytagger.vision.worker import Worker
 
 if TYPE_CHECKING:
@@ -31,6 +36,7 @@ class Cluster:
         self.features = features
         self.address = address
         self._threads = ThreadPoolExecutor(MAX_IN_FLIGHT, "cluster")
+        self._local = Pool(features, 0)
         self._client = _connect(address)
         self.capacity = min(2 * self._cores() + 2, MAX_IN_FLIGHT)
 
@@ -40,13 +46,16 @@ class Cluster:
     def close(self) -> None:
         """Leave the cluster, which goes on running. Photos in flight fail with `TaggerError`."""
         self._threads.shutdown(wait=False)
+        self._local.close()
         self._client.close()
 
     def _describe(self, path: Path) -> Regions:
         try:
-            data = path.read_bytes()
+            data = _unless_film(path)
         except OSError as error:
             raise PhotoError(path, cause_of(error)) from error
+        if data is None:
+            return self._local.submit(path).result()
         try:
             answer = self._run(data)
         except TaggerError:
@@ -81,6 +90,14 @@ class Cluster:
 
     def _cores(self) -> int:
         return sum(self._client.nthreads().values())
+
+
+def _unless_film(path: Path) -> bytes | None:
+    with path.open("rb", buffering=0) as file:
+        if (format := format_of(file.read(HEAD_BYTES))) and format.is_video:
+            return None
+        file.seek(0)
+        return file.read()
 
 
 def _connect(address: str) -> Client:

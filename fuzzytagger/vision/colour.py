@@ -2,8 +2,10 @@
 
 import io
 from functools import lru_cache
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 from PIL import Image, ImageCms
 
 
@@ -18,6 +20,13 @@ def reduced_rgb(image: Image.Image, size: int) -> Image.Image:
     if isinstance(profile, bytes) and (transform := _to_srgb(profile, image.mode)):
         return transform.apply(image)
     return image if image.mode == "RGB" else image.convert("RGB")
+
+
+def srgb_levels(light: NDArray[np.floating[Any]]) -> NDArray[np.uint8]:
+    """From linear light, in which white is 1 (IEC 61966-2-1)."""
+    light = light.clip(0, 1)
+    curved = np.where(light < 0.0031308, 12.92 * light, 1.055 * light ** (1 / 2.4) - 0.055)
+    return np.asarray(np.rint(255 * curved), np.uint8)
 
 
 def _eight_bits(image: Image.Image) -> Image.Image:

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -19,6 +19,9 @@ class Regions:
     sketch: one photo's pixels in brief, for `same_picture`. The worker adds it, and a stack has none.
     detail: (bytes,), what a feature set keeps of finer parts, in a form of its own. In a stack, a photo that
         has none has zeros.
+    frames: of one film, all the frames that were looked at. The fields above are those of the first, its
+        cover, so whatever knows nothing of films takes it for a photo.
+    films: in a stack, the `frames` of each row that is a film.
 
     Shapes and types are fixed for a version of a feature set, and are stored as they are.
     """
@@ -27,14 +30,21 @@ class Regions:
     layout: NDArray[np.uint8]
     sketch: bytes = b""
     detail: NDArray[np.uint8] | None = None
+    frames: tuple[Frame, ...] = ()
+    films: Mapping[int, tuple[Frame, ...]] = field(default_factory=dict)
+
+    @classmethod
+    def of_film(cls, frames: Sequence[Frame]) -> Regions:
+        return replace(frames[0].regions, frames=tuple(frames))
 
     @classmethod
     def stack(cls, photos: Sequence[Regions]) -> Regions:
         vectors, layouts = np.stack([p.vectors for p in photos]), np.stack([p.layout for p in photos])
+        films = {row: photo.frames for row, photo in enumerate(photos) if photo.frames}
         if (some := next((p.detail for p in photos if p.detail is not None), None)) is None:
-            return cls(vectors, layouts)
+            return cls(vectors, layouts, films=films)
         details = [np.zeros_like(some) if p.detail is None else p.detail for p in photos]
-        return cls(vectors, layouts, detail=np.stack(details))
+        return cls(vectors, layouts, detail=np.stack(details), films=films)
 
     @property
     def has_detail(self) -> NDArray[np.bool_]:
@@ -43,12 +53,34 @@ class Regions:
             return np.zeros(self.vectors.shape[:-2], bool)
         return np.asarray(self.detail.any(axis=-1))
 
+    @property
+    def wholes(self) -> NDArray[np.float32]:
+        """(pictures, features): the unit vector of one whole photo, or those of one film's frames."""
+        return unit(
+            np.stack([each.vectors[0] for each in [frame.regions for frame in self.frames] or [self]])
+        )
+
     def __len__(self) -> int:
         return len(self.vectors)
 
     def __getitem__(self, photos: int | slice | NDArray[Any]) -> Regions:
         detail = None if self.detail is None else self.detail[photos]
-        return Regions(self.vectors[photos], self.layout[photos], detail=detail)
+        chosen = Regions(self.vectors[photos], self.layout[photos], detail=detail)
+        if not self.films:
+            return chosen
+        rows = np.arange(len(self))[photos].tolist()
+        if isinstance(rows, int):
+            return replace(chosen, frames=self.films.get(rows, ()))
+        return replace(
+            chosen, films={new: self.films[old] for new, old in enumerate(rows) if old in self.films}
+        )
+
+
+class Frame(NamedTuple):
+    """One picture of a film."""
+
+    seconds: float  # from the film's start
+    regions: Regions
 
 
 class View(NamedTuple):

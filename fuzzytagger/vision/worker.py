@@ -14,7 +14,6 @@ import signal
 import subprocess
 import sys
 import threading
-from dataclasses import replace
 from pathlib import Path
 from typing import IO, TYPE_CHECKING, Any
 
@@ -146,8 +145,7 @@ def serve() -> None:
         inbox = _listen(questions)
         from PIL import Image
 
-        from fuzzytagger.vision.decode import decode
-        from fuzzytagger.vision.sketch import sketch
+        from fuzzytagger.vision.describing import describe_file
 
         # Whatever fails on a blank frame, such as loading a model, is no photo's fault.
         features.describe(Image.new("RGB", (features.size, features.size)))
@@ -160,9 +158,7 @@ def serve() -> None:
     while True:
         source = inbox.get()
         try:
-            image = decode(source, features.size)
-            sketched = sketch(image)  # first, since a plugin may change the image in place
-            answer(replace(features.describe(image), sketch=sketched))
+            answer(describe_file(source, features))
         except Exception as error:
             answer(cause_of(error))
 

@@ -200,7 +200,7 @@ def test_an_image_past_the_limit_is_refused_unread():
             decode(data[:12] + header + zlib.crc32(header).to_bytes(4) + data[33:], 224)
 
 
-@pytest.mark.parametrize("data", [b"", b"text", saved(CAT, "GIF"), b"%!PS-Adobe-3.0 EPSF-3.0\n"], ids=len)
+@pytest.mark.parametrize("data", [b"", b"text", saved(CAT, "PCX"), b"%!PS-Adobe-3.0 EPSF-3.0\n"], ids=len)
 def test_what_is_no_photo_is_refused(data):
     with pytest.raises(PhotoError, match="not a kind of photo"):
         decode(data, 32)

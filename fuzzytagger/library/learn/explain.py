@@ -10,6 +10,7 @@ from fuzzytagger.keywords.photo_words import Mode
 from fuzzytagger.keywords.spelling import identity
 from fuzzytagger.library.learn.locating import Grid, Locator, as_grid, place_of
 from fuzzytagger.library.predictor import Predictor
+from fuzzytagger.model.films import frame_degrees
 from fuzzytagger.model.interface import CalibratedModel, LocatingModel, Reason
 from fuzzytagger.model.odds import logit
 from fuzzytagger.vision.regions import Regions
@@ -27,8 +28,9 @@ class WordExplanation:
     verdict: str  # in plain words
     reasons: tuple[Reason, ...]  # their photos are paths
     figures: tuple[str, ...] = ()  # the numbers behind the verdict and the reasons
-    outline: Grid | None = None  # over the upright photo: 1 where the word was seen
+    outline: Grid | None = None  # over the upright photo, or the cover of a film: 1 where the word was seen
     place: str = ""  # the same in words, such as "at the top left"
+    seconds: float | None = None  # in a film, the time of the frame that this is about
 
 
 @dataclass(frozen=True)
@@ -64,6 +66,7 @@ class _Explainer:
         self.vocabulary, self.words = predictor.vocabulary, predictor.words
         self.threshold, self.is_label, self.locator = predictor.threshold, predictor.is_label, locator
         self.degrees = predictor.degrees([regions])[0]
+        self.frame_degrees = frame_degrees(self.model, regions.frames) if regions.frames else None
         # Of words that were merged, the one that the photo shows best speaks for all.
         self.columns = {predictor.names[column]: column for column in self.degrees.argsort().tolist()}
         self.is_outdated = bool(predictor.is_outdated(regions))
@@ -89,18 +92,28 @@ class _Explainer:
         label = text if name in self.owned else self.vocabulary.label(spelled)
         given = name in self.owned or name in self.predicted
         verdict = self._decided(name, degree)
-        if degree is None:
+        if column is None or degree is None:
             unknown = "The model does not know this word; `tagger teach` teaches it."
             reasons = () if verdict else tuple(self.model.explain(self.regions, word))
             return WordExplanation(label, given, None, verdict or unknown, reasons)
-        reasons = () if verdict else tuple(map(self._with_paths, self.model.explain(self.regions, word)))
+        number = self._frame_for(column)
+        seconds, regions = self.regions.frames[number] if self.regions.frames else (None, self.regions)
+        reasons = () if verdict else tuple(map(self._with_paths, self.model.explain(regions, word)))
         figures = (self._figures(degree), *(reason.figures for reason in reasons if reason.figures))
         is_seen = logit(degree) > logit(self.threshold.given) + UNLIKELY or name in self.predicted
-        outline = self._outline(word, reasons) if is_seen else None
-        verdict = verdict or self._judged(name, degree)
-        return WordExplanation(
-            label, given, degree, verdict, reasons, figures, outline, place_of(outline) if outline else ""
-        )
+        # Only a film's cover is ever shown, so an outline in another frame would mislead.
+        outline = self._outline(word, reasons) if is_seen and number == 0 else None
+        verdict, place = verdict or self._judged(name, degree), place_of(outline) if outline else ""
+        if seconds is None or not is_seen:
+            return WordExplanation(label, given, degree, verdict, reasons, figures, outline, place)
+        verdict += f" It {'shows' if given else 'comes closest'} at {_clock(seconds)} in the film."
+        return WordExplanation(label, given, degree, verdict, reasons, figures, outline, place, seconds)
+
+    def _frame_for(self, column: int) -> int:
+        """A film's cover if that has the word, since it can be outlined, and otherwise its best frame."""
+        if self.frame_degrees is None or self.frame_degrees[0, column] >= self.threshold.given:
+            return 0
+        return int(self.frame_degrees[:, column].argmax())
 
     def _outline(self, word: str, reasons: tuple[Reason, ...]) -> Grid | None:
         if isinstance(self.model, LocatingModel):
@@ -165,3 +178,10 @@ class _Explainer:
     def _with_paths(self, reason: Reason) -> Reason:
         entries = (entry for key in reason.photos for entry in self.index.find.present_with_key(key)[:1])
         return replace(reason, photos=tuple(entry.path for entry in entries))
+
+
+def _clock(seconds: float) -> str:
+    """As a player shows it: 0:07, 12:30 or 1:02:03."""
+    minutes, second = divmod(max(int(seconds), 0), 60)
+    hour, minute = divmod(minutes, 60)
+    return f"{hour}:{minute:02}:{second:02}" if hour else f"{minute}:{second:02}"

@@ -7,6 +7,7 @@ import numpy as np
 from fuzzytagger.index.entry import Entry
 from fuzzytagger.index.index import Index
 from fuzzytagger.library.predictor import Predictor
+from fuzzytagger.model.films import degrees_of
 from fuzzytagger.vision.regions import unit
 
 MAX_SCORED = 2000  # photos without the word: a second's work
@@ -21,7 +22,7 @@ def questions(index: Index, predictor: Predictor, word: str, count: int) -> list
         return []
     # Until a word is learned, the photos most like its examples are the ones to ask about.
     column = predictor.columns.get(name)
-    degrees = np.zeros(len(keys)) if column is None else predictor.model.degrees(regions)[:, column]
+    degrees = np.zeros(len(keys)) if column is None else degrees_of(predictor.model, regions)[:, column]
     wholes, chosen = unit(regions.vectors[:, 0]), dict[int, Entry]()
     for row in np.argsort(np.abs(degrees - predictor.threshold.kept), kind="stable").tolist():
         if len(chosen) < count and not (wholes[list(chosen)] @ wholes[row] > NEAR_DUPLICATE).any():
@@ -54,4 +55,4 @@ def _candidates(index: Index, predictor: Predictor, name: str) -> list[str]:
     taken, nearest_first = {*decided, *having}, np.argsort(-np.concatenate(cosines), kind="stable")
     near = (keys[row] for row in nearest_first if keys[row] not in taken)
     undecided = (key for key in having if key not in decided)
-    return [*islice(undecided, MAX_SCORED // 4), *islice(near, MAX_SCORED)]
+    return [*islice(undecided, MAX_SCORED // 4), *dict.fromkeys(islice(near, MAX_SCORED))]

@@ -20,6 +20,7 @@ from fuzzytagger.library.predictor import Predictor
 from fuzzytagger.library.report import Each, Report, Tally
 from fuzzytagger.library.sync.request import Request
 from fuzzytagger.library.sync.sync import Sync
+from fuzzytagger.model.films import degrees_of
 from fuzzytagger.model.interface import KeywordModel
 from fuzzytagger.model.store import TaughtWords
 
@@ -120,7 +121,7 @@ def _rescore_page(
     due = [id for id, key in photos if key in rows]
     if not due:
         return [], [entry.path for entry in damaged]
-    degrees = predictor.model.degrees(regions)
+    degrees = degrees_of(predictor.model, regions)
     asked = {entry.id: _asked(plugins, entry) for entry in index.by_ids(due if plugins.version else ())}
     with index.writing() if save else nullcontext():
         olds = [entry for entry in index.by_ids(due) if entry.key in rows]

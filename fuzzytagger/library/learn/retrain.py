@@ -24,6 +24,7 @@ from fuzzytagger.library.sync.request import Request
 from fuzzytagger.library.sync.sync import Sync
 from fuzzytagger.library.tree import learned
 from fuzzytagger.library.tree.tree import KeywordTree
+from fuzzytagger.model.film_examples import with_frames_for_films
 from fuzzytagger.model.interface import Examples, JudgingModel, KeywordModel
 from fuzzytagger.model.store import TaughtWords
 from fuzzytagger.model.verdict import Verdict
@@ -128,7 +129,7 @@ class Training:
     def _fit(self, model: KeywordModel, teaching: Teaching, dry_run: bool) -> dict[str, Verdict]:
         vectors = Vectors.open(self.sync.index, model.features.version)
         if examples := self._examples(teaching, vectors, dry_run):
-            model.fit(examples)
+            model.fit(with_frames_for_films(examples, model))
         elif teaching.statements():
             raise TaggerError(
                 "This model has not looked at your labelled photos yet; `tagger tag` does that."

@@ -1,1 +1,1 @@
-"""Shortcuts to a small image, one file for each format that has any."""
+"""Shortcuts to a small image, and the formats that Pillow does not read by itself, one file for each."""

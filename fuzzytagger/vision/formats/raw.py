@@ -7,6 +7,7 @@ import numpy as np
 import rawpy
 from PIL import ExifTags, Image
 
+from fuzzytagger.formats import HEAD_BYTES, Format, format_of
 from fuzzytagger.vision.formats.preview import same_scene, same_shape
 
 EXIF_ORIENTATION = (1, 2, 4, 3, 5, 8, 6, 7)  # by LibRaw's `flip`
@@ -50,7 +51,7 @@ def _is_dng(data: bytes) -> bool:
 
 def _canon_preview(data: bytes) -> bytes | None:
     """A CR3's middle-sized JPEG. LibRaw prefers the full-sized one, which takes ten times as long."""
-    box = CANON_PREVIEW.search(data, 0, 1 << 20) if data[4:12] == b"ftypcrx " else None
+    box = CANON_PREVIEW.search(data, 0, 1 << 20) if format_of(data[:HEAD_BYTES]) is Format.CR3 else None
     return data[box.end() : box.end() + int.from_bytes(box[1])] if box else None
 
 

@@ -1,0 +1,1 @@
+"""A few frames of a film, through PyAV, which is not imported for a photo."""
