@@ -181,6 +181,12 @@ def edited(kind: Kind, entries: Entries, edit: Edit, can_hold: Callable[[str], o
     return texts
 
 
+def in_standing_order(texts: Sequence[str], standing: Sequence[str]) -> list[str]:
+    """A text that one edit both takes out and puts in keeps its position, as IPTC and XPKeywords need."""
+    wanted, old = set(texts), set(standing)
+    return [*(text for text in standing if text in wanted), *(text for text in texts if text not in old)]
+
+
 def is_unwanted_copy(keyword: Keyword, edit: Edit) -> bool:
     """For a field that we never add to, and in which our predictions therefore stay until an undo."""
     if identity(keyword[-1]) in edit.erased:

@@ -124,7 +124,7 @@ class Place:
             if edit.renamings:
                 entries = fields.renamed(kind, entries, edit, renamer, can_hold)
             if texts := fields.edited(kind, entries, edit, can_hold):
-                result[kind] = texts
+                result[kind] = fields.in_standing_order(texts, self.texts.get(kind, ()))
         return result
 
     def rewrite(self, edit: Edit, texts: Texts | None = None) -> Rewrite | None:

@@ -76,6 +76,15 @@ def test_a_merge_leaves_one_word_and_its_revert_parts_them_again(library, keywor
     assert [own_paths(path) for path in paths] == [["Pets|Thomas"]] * 3
 
 
+def test_a_revert_reaches_the_photo_itself_when_the_word_becomes_a_prediction_again(library, keyworded):
+    path = keyworded("a.jpg", "Pet")
+    library.rename("Pet", "animal")
+    assert library.revert().notes == []
+    assert sorted(keywords_in(path, TREE)) == ["Auto tags|animal", "Auto tags|animal|cat", "Pet"]
+    assert fields(path)[-1] == ["Pet", "animal", "cat"]
+    assert not list(path.parent.glob("*.xmp"))
+
+
 def test_a_path_renames_only_that_keyword(library, keyworded):
     path = keyworded("a.jpg", "Places|Bergen", "Regattas|Bergen", levels=False)
     with pytest.raises(TaggerError, match="could be any of"):
