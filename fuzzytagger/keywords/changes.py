@@ -52,7 +52,7 @@ def rename(photo: PhotoWords, old: Sequence[Word], new: Sequence[Word], moves: S
         if word.status is Status.OWNER:
             photo = claims.hand_over(photo, word)
             photo = photo if moving.is_in_place(photo, word) else claims.owe(photo, word.key)
-    return _taken_over(photo)
+    return _taken_over(_private_again(photo, old, new))
 
 
 def remove(photo: PhotoWords, text: str, lexicon: Lexicon) -> PhotoWords:
@@ -95,6 +95,7 @@ def restore(photo: PhotoWords, current: Sequence[Word], earlier: Sequence[Word])
     for word in earlier:
         if word.status is Status.OWNER:
             photo = claims.owe(claims.hand_over(photo, word), word.key)
+    photo = _private_again(photo, current, earlier)
     return _taken_over(moving.settled(photo), adding=any(word.status is Status.OWNER for word in earlier))
 
 
@@ -249,6 +250,15 @@ def _moves_between(old: Sequence[Word], new: Sequence[Word]) -> list[Move]:
         for after in _copies(new, before.path)
         if before.path != after.path and before.status is after.status is Status.OWNER
     ]
+
+
+def _private_again(photo: PhotoWords, old: Sequence[Word], new: Sequence[Word]) -> PhotoWords:
+    """If an add or a merge brought a word from a sidecar into the photo, its revert takes the word out."""
+    public = {word.key for word in old if word.status is Status.OWNER and not word.private}
+    for word in new:
+        if word.status is Status.OWNER and word.private and word.key in public:
+            photo = claims.confine_to_sidecars(photo, word)
+    return photo
 
 
 def _put(photo: PhotoWords, new: Word, is_superseded: Callable[[Word], bool]) -> PhotoWords:

@@ -1,8 +1,8 @@
 """What a change to a word means for the replicas: whose their copies of it are, and which lack it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 
-from fuzzytagger.keywords.contents import TREE
+from fuzzytagger.keywords.contents import FILE, TREE
 from fuzzytagger.keywords.paths import leaf_of
 from fuzzytagger.keywords.photo_words import PhotoWords
 from fuzzytagger.keywords.replica import EMPTY, Replica, ordered
@@ -44,14 +44,24 @@ def owe(photo: PhotoWords, key: str) -> PhotoWords:
 def disown(photo: PhotoWords, key: str) -> PhotoWords:
     """The copies of a word are now ours to remove."""
     copies = {key} if photo.find(leaf_of(key)) else {key, leaf_of(key)}
+    return _with_replicas(photo, lambda replica: _disowned(replica, copies))
 
-    def disowned(replica: Replica) -> Replica:
-        return replica._replace(
-            ours=ordered([*replica.ours, *copies.intersection(replica.others)]),
-            others=tuple(held for held in replica.others if held not in copies),
-        )
 
-    return _with_replicas(photo, disowned)
+def confine_to_sidecars(photo: PhotoWords, word: Word) -> PhotoWords:
+    """A word is private again, so its copies in the photo itself are ours to remove."""
+    if FILE not in photo.places:
+        return photo
+    public = {key for other in photo.owner if not other.private for key in (other.key, other.leaf)}
+    file, copies = photo.place(FILE), {word.key, word.leaf} - public
+    replicas = {field: _disowned(replica, copies) for field, replica in file.replicas.items()}
+    return photo._replace(places={**photo.places, FILE: file._replace(replicas=replicas)})
+
+
+def _disowned(replica: Replica, copies: Collection[str]) -> Replica:
+    return replica._replace(
+        ours=ordered([*replica.ours, *(held for held in replica.others if held in copies)]),
+        others=tuple(held for held in replica.others if held not in copies),
+    )
 
 
 def _with_replicas(photo: PhotoWords, change: Callable[[Replica], Replica]) -> PhotoWords:

@@ -26,7 +26,14 @@ def attributed(
         proved = written | _beside_our_mark(save, field) | _copied(save, unexplained.keys() - written, photo)
         proved |= _exported(save, field, original or (photo if save.lost_record else None))
         proved |= _brought_back_by_darktable(save, field, base, photo)
-        owned = {key for word in photo.owner for key in (word.key, word.leaf)}
+        # What we wrote of a word that is private again is still ours to take out of the photo itself.
+        leaving = written if save.place == FILE else set()
+        owned = {
+            key
+            for word in photo.owner
+            for key in (word.key, word.leaf)
+            if not (word.private and key in leaving)
+        }
         ours = (proved & unexplained.keys()) - owned
     others = Counter(now.keys) - Counter(ours)
     return Replica(ordered(now.marked), ordered(ours), tuple(sorted(others.elements())))

@@ -178,6 +178,28 @@ def test_a_word_kept_in_a_sidecar_stays_out_of_the_photo(library, cat):
     assert not spells(cat, "Customers")
 
 
+@pytest.mark.parametrize("is_offline", [False, True])
+@pytest.mark.parametrize("how", ["merge", "add"])
+@pytest.mark.parametrize("private", ["Anna", "Clients|Anna"])
+def test_a_revert_takes_a_sidecars_word_out_of_the_photo_again(
+    library, keyworded, tmp_path, private, how, is_offline
+):
+    path = keyworded("a.jpg", "Visitor")
+    edit_keywords(sidecar := f"{path}.xmp", f"-{TREE}={private}", "-XMP-dc:Subject=Anna")
+    library.tag(path)
+    entry = (library.rename("Visitor", private) if how == "merge" else library.add(private, path)).entry
+    assert "Anna" in keywords_in(path)
+    if is_offline:
+        path.parent.rename(tmp_path / "away")
+    assert not library.revert(entry).errors
+    if is_offline:
+        (tmp_path / "away").rename(path.parent)
+        library.tag(path.parent)
+    assert (own_paths(path), spells(path, "Anna"), spells(path, "Clients")) == (["Visitor"], False, False)
+    assert private in own_paths(sidecar)
+    assert (found(library, "Anna"), found(library, "is:pending or is:unsure")) == ({path}, set())
+
+
 def test_an_undone_photo_is_renamed_and_gets_nothing_of_ours(library, keyworded):
     library.undo(path := keyworded("a.jpg", "Pets|Rexx"))
     library.rename("Rexx", "Max")
