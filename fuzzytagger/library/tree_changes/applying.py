@@ -53,12 +53,13 @@ class Applying:
 
     def _write(self, renamed: Sequence[Entry]) -> Report:
         sync, tally = self.sync, Tally(self.each)
-        present = [entry for entry in renamed if entry.state == "present"]
-        for outcome in sync.run((Path(entry.path) for entry in present), Request(Access.CORRECTION)):
+        present = (Path(entry.path) for entry in renamed if entry.state == "present")
+        for outcome in sync.run(present, Request(Access.CORRECTION)):
             tally.add(replace(outcome, repeated=False))
-        if offline := len(renamed) - len(present):
+        entries = sync.index.by_ids(entry.id for entry in renamed)  # a write may have found a drive away
+        if offline := sum(entry.state == "offline" for entry in entries):
             tally.report.notes.append(f"Photos that are offline ({offline:,}) follow when they are back.")
-        written = sync.index.by_ids(entry.id for entry in present)
+        written = [entry for entry in entries if entry.state == "present"]
         if kept := [e.path for e in written if e.keywords.place(FILE).has_old_words and not e.error]:
             where = "the index has" if sync.gate.writes_nothing else "their sidecars have"
             tally.report.notes.append(

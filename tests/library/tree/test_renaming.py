@@ -160,6 +160,11 @@ def test_photos_that_are_offline_or_in_the_bin_follow_when_they_are_back(library
     assert not library.search("is:unsure or is:pending")
 
 
+def test_a_rename_that_finds_a_drive_away_says_so(library, keyworded, tmp_path):
+    keyworded("a.jpg", "Anna").parent.rename(tmp_path / "away")
+    assert library.rename("Anna", "Anne").notes == ["Photos that are offline (1) follow when they are back."]
+
+
 def test_a_photo_that_we_cannot_write_gets_the_new_word_in_its_sidecar(library, open_library, keyworded):
     path = keyworded("a.jpg", "Rexx")
     library, before = open_library('write = "sidecar"'), path.read_bytes()
