@@ -15,6 +15,7 @@ from fuzzytagger.keywords.rename import Rename
 from fuzzytagger.keywords.renaming import Move, moved
 from fuzzytagger.keywords.spelling import identity
 from fuzzytagger.library.models import Models
+from fuzzytagger.library.namesakes import stands_with_its_family
 from fuzzytagger.library.tree import learned, our_words
 from fuzzytagger.library.tree.tree import KeywordTree
 from fuzzytagger.library.tree.typed import Typed
@@ -115,13 +116,22 @@ class Renaming:
         is_its_path = bool(old.among([key_of(vocabulary.path(name))]))
         if not branches:
             return name if old.is_bare or is_its_path else ""
-        if identity(vocabulary.label(name)) != identity(old.path[-1]) or self.tree.is_namesake(branches[0]):
+        if identity(vocabulary.label(name)) != identity(old.path[-1]) or not self._means(branches[0], name):
             return ""
         # The spelling of a word that came from the owner's list follows that.
         has_their_spelling = (
             name in vocabulary.decisions.labels and branches[0].key in vocabulary.decisions.listed
         )
         return name if is_its_path or (has_their_spelling and self.new.path[-1] != branches[0].word) else ""
+
+    def _means(self, branch: Branch, name: str) -> bool:
+        """Whether the owner's word is ours. No photo can tell that of a list's `Places|Turkey`."""
+        vocabulary, path = self.tree.vocabulary, levels_of(branch.key)
+        if self.tree.is_namesake(branch):
+            return False
+        if branch.photos or len(path) == 1:
+            return True
+        return stands_with_its_family(path, vocabulary) or vocabulary.name(self.new.path[-1]) == name
 
     def _with_learned_word(self, decisions: Decisions, name: str, new: Keyword) -> Decisions:
         versions = self.models.store.versions(self.models.untrained())

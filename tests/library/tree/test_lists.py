@@ -112,6 +112,13 @@ def test_a_rename_reaches_the_list(library, imported, cat):
     assert ("UK" in exported(library), "Moggies" in keywords_in(cat)) == (False, True)
 
 
+@pytest.mark.parametrize("old", ["Nicknames|Cat", "Cat"])
+def test_renaming_a_listed_name_that_no_photo_has_leaves_our_word_alone(library, imported, cat, old):
+    imported("Nicknames\n\tCat\n")
+    assert library.rename(old, "Catherine").photos == 0
+    assert (exported(library), sorted(keywords_in(cat))) == ("Nicknames\n\tCatherine\n", ["Cat", "animal"])
+
+
 def test_an_export_has_the_photos_words_and_names_those_that_a_list_cannot_hold(library, keyworded, tmp_path):
     keyworded("a.jpg", "Places|UK|Cornwall", "[draft]|one", "{x}")
     report = library.export_keywords(file := tmp_path / "out.txt")
