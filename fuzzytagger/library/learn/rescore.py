@@ -2,7 +2,7 @@
 
 import os
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -10,6 +10,7 @@ from pathlib import Path
 from fuzzytagger.index.entry import Entry
 from fuzzytagger.index.journal import PhotoChange
 from fuzzytagger.index.schema import Work
+from fuzzytagger.keywords.changes import predict
 from fuzzytagger.keywords.paths import Keyword
 from fuzzytagger.keywords.photo_words import Mode
 from fuzzytagger.keywords.word import Word
@@ -41,11 +42,13 @@ def rescore(
     photos: Sequence[int] | None = None,
     each: Each | None = None,
     record: Callable[[list[PhotoChange]], None] | None = None,
+    taking_back: Sequence[PhotoChange] = (),
 ) -> Rescored:
     """Update the index and the files that change. With a `trial` model, only count what it would change.
 
     `photos` are the ids to go over, by default those that another version of the model has judged. `record`
-    is given those that change, page by page, and `each` the outcome of each write.
+    is given those that change, page by page, and `each` the outcome of each write. The photos that
+    `taking_back` names are judged from the predictions that they had before those changes.
     """
     index, gate, result = sync.index, sync.gate, Rescored()
     predictor = sync.models.predictor()
@@ -58,8 +61,10 @@ def rescore(
             version=f"trial {predictor.version}",
         )
     behind, caught_up, damaged = dict[str, str](), list[str](), list[str]()
-    for ids in index.pages_of(index.find.outdated(predictor.version) if photos is None else photos, pages=2):
-        pairs, unreadable = _rescore_page(sync, predictor, ids, save=not trial)
+    earlier = {change.id: change for change in taking_back}
+    due = {*(index.find.outdated(predictor.version) if photos is None else photos), *earlier}
+    for ids in index.pages_of(sorted(due), pages=2):
+        pairs, unreadable = _rescore_page(sync, predictor, ids, earlier, save=not trial)
         damaged += unreadable
         changes = []
         for old, new in pairs:
@@ -106,7 +111,7 @@ def _write(sync: Sync, behind: dict[str, str], damaged: list[str], each: Each | 
 
 
 def _rescore_page(
-    sync: Sync, predictor: Predictor, ids: list[int], save: bool
+    sync: Sync, predictor: Predictor, ids: list[int], earlier: Mapping[int, PhotoChange], save: bool
 ) -> tuple[list[tuple[Entry, Entry]], list[str]]:
     """Each entry before and after, and the paths of the photos whose vectors are damaged.
 
@@ -125,11 +130,21 @@ def _rescore_page(
     with index.writing() if save else nullcontext():
         olds = [entry for entry in index.by_ids(due) if entry.key in rows]
         news = [_with_suggestions(entry, asked.get(entry.id)) for entry in olds]
+        news = [_as_before(entry, earlier.get(entry.id)) for entry in news]
         chosen = [rows[entry.key] for entry in olds]
         news = predictor.predict(news, degrees[chosen], outdated[chosen].tolist())
         for new in news if save else ():
             index.put(new)
     return list(zip(olds, news, strict=True)), [entry.path for entry in damaged]
+
+
+def _as_before(entry: Entry, change: PhotoChange | None) -> Entry:
+    """A word near the threshold stays as the photo has it, so a revert must start from what it had."""
+    if not change or not change.is_of(entry):
+        return entry
+    changed = {word.name for word in (*change.before, *change.after)}
+    kept = [word for word in entry.keywords.predicted if word.name not in changed]
+    return entry._replace(keywords=predict(entry.keywords, [*kept, *change.before]))
 
 
 def _only_in(entry: Entry, other: Entry) -> tuple[Word, ...]:

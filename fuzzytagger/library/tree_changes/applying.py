@@ -79,9 +79,11 @@ class Applying:
             return Report(
                 notes=[f"`tagger tag` respells the predictions in {len(deferred):,} photos' files."]
             )
-        return (
-            Report() if ids == [] else rescore(sync, photos=ids, each=self.each, record=self._record).writes
-        )
+        reverted = sync.journal.changes(self.entry.reverts) if self.entry.reverts else []
+        earlier = [change for change in reverted if change.is_of_predictions]
+        if ids == [] and not earlier:
+            return Report()
+        return rescore(sync, photos=ids, each=self.each, record=self._record, taking_back=earlier).writes
 
     def _record(self, photos: list[PhotoChange]) -> None:
         with self.sync.index.writing():

@@ -4,7 +4,8 @@ import sys
 
 import pytest
 
-from fuzzytagger import TaggerError
+from fuzzytagger import Library, TaggerError
+from fuzzytagger.model.choice import Threshold
 from tests.support import TREE, edit_keywords, found, keywords_in, own_paths, photo, spells, synced, tagger
 
 FIELDS = ("XMP-dc:Subject", TREE, "IPTC:Keywords", "XPKeywords")
@@ -256,6 +257,28 @@ def test_one_of_our_words_is_respelled_moved_or_merged(library, cat, tmp_path, o
     explained = library.explain(cat, locate=False).words
     assert all(word.given and "changed its mind" not in word.verdict for word in explained)
     library.revert()
+    assert fields(cat) == before
+
+
+def test_a_revert_brings_back_our_word_that_had_become_one_with_the_owners(library, keyworded):
+    path = keyworded("a.jpg", "Tigger")
+    before = fields(path)
+    library.rename("cat", "Tigger")
+    assert sorted(keywords_in(path)) == ["Tigger", "animal"]
+    library.revert()
+    assert fields(path) == before
+
+
+@pytest.mark.parametrize("change", [("rename", "cat", "dog"), ("block", "cat")])
+def test_a_revert_gives_words_near_the_threshold_back_as_they_were(cat, monkeypatch, change):
+    """With these thresholds a photo keeps any word that it has, and gains none."""
+    threshold = Threshold(given=2, kept=0)
+    monkeypatch.setattr(Threshold, "at", lambda *_: threshold)
+    before, (command, *words) = fields(cat), change
+    with Library() as library:
+        getattr(library, command)(*words)
+        assert "cat" not in keywords_in(cat)
+        library.revert()
     assert fields(cat) == before
 
 
