@@ -51,7 +51,8 @@ def rename(photo: PhotoWords, old: Sequence[Word], new: Sequence[Word], moves: S
     for word in new:
         if word.status is Status.OWNER:
             photo = claims.hand_over(photo, word)
-            photo = photo if moving.is_in_place(photo, word) else claims.owe(photo, word.key)
+            if not moving.is_in_place(photo, word) or moving.did_not_fit_every_field(word, moves):
+                photo = claims.owe(photo, word.key)
     return _taken_over(_private_again(photo, old, new))
 
 

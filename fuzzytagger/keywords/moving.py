@@ -60,6 +60,11 @@ def is_in_place(photo: PhotoWords, word: Word) -> bool:
     )
 
 
+def did_not_fit_every_field(word: Word, moves: Sequence[Move]) -> bool:
+    """Whether its old name had a character that parts digiKam's levels, or the words of XPKeywords."""
+    return any(key_of(new) == word.key and not {"/", ";"}.isdisjoint(key_of(old)) for old, new in moves)
+
+
 def words_without_a_flat_copy(photo: PhotoWords) -> set[str]:
     """The keys of renamed words that flat fields must gain, since another path still needs the old word."""
     renamer = Renamer(photo.renamings)

@@ -106,6 +106,16 @@ def test_letter_case_is_respelled_everywhere(library, keyworded):
     assert not any(spells(path, "alaska") for path in paths)
 
 
+def test_a_field_that_could_not_hold_the_new_word_gets_the_old_one_back(library, tmp_path):
+    path = photo(tmp_path / "a.jpg")
+    edit_keywords(path, f"-{TREE}=Bands|ACDC", "-XMP-dc:Subject=ACDC", "-XMP-digiKam:TagsList=Bands/ACDC")
+    library.tag(path)
+    library.rename("ACDC", "AC/DC")
+    assert (own_paths(path), spells(path, "ACDC")) == (["Bands|AC/DC"], False)
+    library.revert()
+    assert "Bands/ACDC" in keywords_in(path, "XMP-digiKam:TagsList")
+
+
 def test_a_damaged_copy_is_renamed_with_its_word(library, tmp_path):
     path = photo(tmp_path / "a.jpg")
     edit_keywords(path, "-XMP-dc:Subject=Łódź", "-IPTC:Keywords=?ód?")
