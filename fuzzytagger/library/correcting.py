@@ -51,7 +51,7 @@ def correct(
         heading, tally.report.notes = Heading(Action.LABEL if folders else action, adding.word), adding.notes
     else:
         change, heading = (
-            (lambda entry: CHANGES[action](entry.keywords, typed.text, vocabulary)),
+            _taking_away(action, typed, KeywordTree(sync.index, vocabulary)),
             Heading(action, typed.text),
         )
         photos = list(dict.fromkeys([*photos, *_having(sync, text, folders, change)]))
@@ -64,6 +64,19 @@ def correct(
         # A request that came to nothing is a failure, even if its cause was reported before.
         tally.add(replace(outcome, error=error, repeated=False))
     return replace(tally.report, entry=recorder.number, word=heading.word)
+
+
+def _taking_away(action: Action, typed: Typed, tree: KeywordTree) -> Callable[[Entry], PhotoWords]:
+    """Removing the owner's `Places|Turkey` says nothing against our `turkey` on the same photos."""
+    places = tree.matching(typed) if action is Action.REMOVE and len(typed.path) > 1 else []
+    is_namesake = bool(places) and all(map(tree.is_namesake, places))
+
+    def change(entry: Entry) -> PhotoWords:
+        if is_namesake and not entry.keywords.with_leaf(identity(typed.path[-1])):
+            return entry.keywords
+        return CHANGES[action](entry.keywords, typed.text, tree.vocabulary)
+
+    return change
 
 
 def _is_away(sync: Sync, path: Path) -> bool:

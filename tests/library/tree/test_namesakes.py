@@ -67,3 +67,9 @@ def test_our_word_stays_if_the_owners_cannot_be_learned(library, keyworded):
     keyworded("a.jpg", "People|Rose", subject="astronaut")
     assert not any(word.learned for word in library.teach("Rose").words)
     assert "rose" in library.vocabulary
+
+
+def test_removing_a_namesakes_path_rejects_no_prediction(library, keyworded, cat):
+    person = keyworded("a.jpg", "People|Cat", subject="astronaut")
+    library.remove("People|Cat", [person, cat])
+    assert (own_paths(person), "cat" in keywords_in(cat), library.photo(cat).rejected) == ([], True, ())
