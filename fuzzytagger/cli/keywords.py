@@ -1,5 +1,6 @@
 from __future__ import annotations
 
+import io
 import sys
 from json import dumps
 from pathlib import Path
@@ -42,8 +43,7 @@ def keywords(
         if import_:
             _import(library, import_)
         elif export:
-            report = library.export_keywords(sys.stdout if export == Path("-") else export)
-            finish(report, f"Exported {counted(report.words, 'keyword')}")
+            _export(library, export)
         elif tree:
             _print([_as_json(word) if json else _as_line(word) for word in library.tree()])
         else:
@@ -61,6 +61,14 @@ def _import(library: Library, file: Path) -> None:
     finish(
         report, f"Imported {words}{respelled}" if report.entry else f"The tree has the list's {words} already"
     )
+
+
+def _export(library: Library, file: Path) -> None:
+    is_printed = file == Path("-")
+    if is_printed and isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")  # the programs read no other, whatever the locale
+    report = library.export_keywords(sys.stdout if is_printed else file)
+    finish(report, f"Exported {counted(report.words, 'keyword')}")
 
 
 def _print(lines: list[str]) -> None:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import codecs
 import io
 import json
 import logging
@@ -37,7 +38,17 @@ def start() -> None:
     logger.setLevel(logging.INFO)
     logger.handlers = [Messages()]
     if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(encoding=sys.getfilesystemencoding(), errors="surrogateescape")
+        codecs.register_error("bytes_or_escape", _bytes_or_escape)
+        sys.stdout.reconfigure(encoding=sys.getfilesystemencoding(), errors="bytes_or_escape")
+
+
+def _bytes_or_escape(error: UnicodeError) -> tuple[str | bytes, int]:
+    """A keyword may have letters that the locale lacks."""
+    assert isinstance(error, UnicodeEncodeError)
+    try:
+        return codecs.lookup_error("surrogateescape")(error)
+    except UnicodeError:
+        return codecs.backslashreplace_errors(error)
 
 
 def visible(text: object) -> str:

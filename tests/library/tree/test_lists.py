@@ -126,6 +126,15 @@ def test_an_export_has_the_photos_words_and_names_those_that_a_list_cannot_hold(
     assert library.export_keywords(file).words == 3
 
 
+def test_a_locale_without_their_letters_still_prints_the_words(imported, monkeypatch):
+    imported()
+    for name, value in {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}.items():
+        monkeypatch.setenv(name, value)
+    assert tagger("keywords", "--export", "-").stdout == LIST
+    printed = tagger("keywords", "--tree")
+    assert (printed.returncode, "Cornwall" in printed.stdout) == (0, True)
+
+
 def test_an_export_replaces_no_other_file(library, imported, cat, tmp_path):
     imported()
     (notes := tmp_path / "notes.txt").write_text("buy milk\n")
