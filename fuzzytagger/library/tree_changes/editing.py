@@ -34,6 +34,7 @@ class Plan(NamedTuple):
     photos: Sequence[PhotoChange] = ()
     learned: Sequence[str] = ()  # see `TreeChange`
     parts_words: bool = False  # it takes back a merge, so any photo may gain one of them
+    notes: Sequence[str] = ()  # for the report
 
 
 @dataclass(frozen=True)
@@ -54,7 +55,7 @@ class Editing:
             for entry, pending in index.to_show(page):
                 if entry.state != "deleted":
                     tally.add(Outcome(Path(entry.path), Photo.of(entry, vocabulary, pending), changed=True))
-        return replace(tally.report, word=plan.word, new_word=plan.new_word)
+        return _as_planned(tally.report, plan)
 
     def finish_interrupted(self) -> list[tuple[JournalEntry, Report]]:
         """A change that another process is still making is left to that."""
@@ -117,7 +118,7 @@ class Editing:
         assert entry
         report = self._conclude(Applying(self.sync, entry, change, each).run())
         self.marker.unlink()
-        return replace(report, word=plan.word, new_word=plan.new_word)
+        return _as_planned(report, plan)
 
     def _finish_all(self) -> list[tuple[JournalEntry, Report]]:
         journal, done = self.sync.journal, []
@@ -150,6 +151,10 @@ class Editing:
         named = set(map(identity, trained)) | (new.blocked - old.blocked)
         names = filter(None, Engine(self.sync.index.cache).in_use().values())
         return [name for name in names if identity(name) in named or old.path(name) != new.path(name)]
+
+
+def _as_planned(report: Report, plan: Plan) -> Report:
+    return replace(report, word=plan.word, new_word=plan.new_word, notes=[*plan.notes, *report.notes])
 
 
 def _reversed(change: PhotoChange) -> PhotoChange:

@@ -61,7 +61,9 @@ class Renaming:
             raise TaggerError(f"“{'|'.join(old)}” has that name and place already.")
         is_merged = identity(new[-1]) != name and bool(self.tree.matching(Typed(new[-1:])))
         spellings = (old[-1], new[-1]) if name and name not in vocabulary and not is_merged else ()
-        return Plan("|".join(old), "|".join(new), decisions, photos, spellings)
+        is_both = name in vocabulary and bool(self._branches)
+        notes = [f"This includes our predictions of “{vocabulary.label(name)}”."] if is_both else []
+        return Plan("|".join(old), "|".join(new), decisions, photos, spellings, notes=notes)
 
     @cached_property
     def _branches(self) -> list[Branch]:
@@ -122,7 +124,8 @@ class Renaming:
         has_their_spelling = (
             name in vocabulary.decisions.labels and branches[0].key in vocabulary.decisions.listed
         )
-        return name if is_its_path or (has_their_spelling and self.new.path[-1] != branches[0].word) else ""
+        is_respelled = has_their_spelling and self.new.path[-1] != branches[0].word
+        return name if (is_its_path and not old.from_top) or is_respelled else ""
 
     def _means(self, branch: Branch, name: str) -> bool:
         """Whether the owner's word is ours. No photo can tell that of a list's `Places|Turkey`."""

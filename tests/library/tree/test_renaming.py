@@ -309,12 +309,21 @@ def test_renaming_the_owners_path_leaves_our_word_alone(library, keyworded, cat)
     assert "cat" in keywords_in(cat)
 
 
+def test_a_leading_bar_renames_only_the_owners_branch_at_the_top(library, keyworded, cat):
+    path = keyworded("a.jpg", "Animal|Cat")
+    assert library.rename("|Animal", "Pets").notes == []
+    assert (own_paths(path), sorted(keywords_in(cat))) == (["Pets|Cat"], ["animal", "cat"])
+
+
 def test_a_dry_run_names_the_photos_and_changes_nothing(library, keyworded, cat):
     path = keyworded("a.jpg", "Cat")
     before = path.read_bytes(), cat.read_bytes()
     result = tagger("rename", "cat", "Moggy", "--dry-run")
     assert set(result.stdout.split()) == {str(path), str(cat)}
-    assert result.stderr == "Would rename “Cat” to “Moggy” on 2 photos.\n"
+    assert result.stderr.splitlines() == [
+        "This includes our predictions of “cat”.",
+        "Would rename “Cat” to “Moggy” on 2 photos.",
+    ]
     assert ((path.read_bytes(), cat.read_bytes()), library.log()) == (before, [])
 
 
