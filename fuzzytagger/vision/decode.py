@@ -38,6 +38,7 @@ def decode(source: Path | bytes, size: int) -> Image.Image:
         image = reduced_rgb(image, size)
     except Exception as error:  # decoders raise anything at a damaged file
         raise PhotoError(path, _cause(error)) from error
+    image = image.copy()  # a plain image, since the WebP reader of Pillow 13 needs its `info` at every use
     image.info = {}
     return image.transpose(UPRIGHT[orientation]) if orientation in UPRIGHT else image
 
