@@ -15,6 +15,7 @@ from fuzzytagger.keywords.rename import Rename
 from fuzzytagger.keywords.renaming import Move, moved
 from fuzzytagger.keywords.spelling import identity
 from fuzzytagger.library.models import Models
+from fuzzytagger.library.namesakes import stands_with_its_family
 from fuzzytagger.library.tree import learned, our_words
 from fuzzytagger.library.tree.tree import KeywordTree
 from fuzzytagger.library.tree.typed import Typed
@@ -60,7 +61,9 @@ class Renaming:
             raise TaggerError(f"“{'|'.join(old)}” has that name and place already.")
         is_merged = identity(new[-1]) != name and bool(self.tree.matching(Typed(new[-1:])))
         spellings = (old[-1], new[-1]) if name and name not in vocabulary and not is_merged else ()
-        return Plan("|".join(old), "|".join(new), decisions, photos, spellings)
+        is_both = name in vocabulary and bool(self._branches)
+        notes = [f"This includes our predictions of “{vocabulary.label(name)}”."] if is_both else []
+        return Plan("|".join(old), "|".join(new), decisions, photos, spellings, notes=notes)
 
     @cached_property
     def _branches(self) -> list[Branch]:
@@ -115,13 +118,23 @@ class Renaming:
         is_its_path = bool(old.among([key_of(vocabulary.path(name))]))
         if not branches:
             return name if old.is_bare or is_its_path else ""
-        if identity(vocabulary.label(name)) != identity(old.path[-1]) or self.tree.is_namesake(branches[0]):
+        if identity(vocabulary.label(name)) != identity(old.path[-1]) or not self._means(branches[0], name):
             return ""
         # The spelling of a word that came from the owner's list follows that.
         has_their_spelling = (
             name in vocabulary.decisions.labels and branches[0].key in vocabulary.decisions.listed
         )
-        return name if is_its_path or (has_their_spelling and self.new.path[-1] != branches[0].word) else ""
+        is_respelled = has_their_spelling and self.new.path[-1] != branches[0].word
+        return name if (is_its_path and not old.from_top) or is_respelled else ""
+
+    def _means(self, branch: Branch, name: str) -> bool:
+        """Whether the owner's word is ours. No photo can tell that of a list's `Places|Turkey`."""
+        vocabulary, path = self.tree.vocabulary, levels_of(branch.key)
+        if self.tree.is_namesake(branch):
+            return False
+        if branch.photos or len(path) == 1:
+            return True
+        return stands_with_its_family(path, vocabulary) or vocabulary.name(self.new.path[-1]) == name
 
     def _with_learned_word(self, decisions: Decisions, name: str, new: Keyword) -> Decisions:
         versions = self.models.store.versions(self.models.untrained())

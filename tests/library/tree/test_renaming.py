@@ -4,7 +4,8 @@ import sys
 
 import pytest
 
-from fuzzytagger import TaggerError
+from fuzzytagger import Library, TaggerError
+from fuzzytagger.model.choice import Threshold
 from tests.support import TREE, edit_keywords, found, keywords_in, own_paths, photo, spells, synced, tagger
 
 FIELDS = ("XMP-dc:Subject", TREE, "IPTC:Keywords", "XPKeywords")
@@ -76,6 +77,15 @@ def test_a_merge_leaves_one_word_and_its_revert_parts_them_again(library, keywor
     assert [own_paths(path) for path in paths] == [["Pets|Thomas"]] * 3
 
 
+def test_a_revert_reaches_the_photo_itself_when_the_word_becomes_a_prediction_again(library, keyworded):
+    path = keyworded("a.jpg", "Pet")
+    library.rename("Pet", "animal")
+    assert library.revert().notes == []
+    assert sorted(keywords_in(path, TREE)) == ["Auto tags|animal", "Auto tags|animal|cat", "Pet"]
+    assert fields(path)[-1] == ["Pet", "animal", "cat"]
+    assert not list(path.parent.glob("*.xmp"))
+
+
 def test_a_path_renames_only_that_keyword(library, keyworded):
     path = keyworded("a.jpg", "Places|Bergen", "Regattas|Bergen", levels=False)
     with pytest.raises(TaggerError, match="could be any of"):
@@ -94,6 +104,16 @@ def test_letter_case_is_respelled_everywhere(library, keyworded):
     library.rename("alaska", "Alaska")
     assert [own_paths(path) for path in paths] == [["Places|Alaska"], ["Trips|Alaska"], ["Alaska"]]
     assert not any(spells(path, "alaska") for path in paths)
+
+
+def test_a_field_that_could_not_hold_the_new_word_gets_the_old_one_back(library, tmp_path):
+    path = photo(tmp_path / "a.jpg")
+    edit_keywords(path, f"-{TREE}=Bands|ACDC", "-XMP-dc:Subject=ACDC", "-XMP-digiKam:TagsList=Bands/ACDC")
+    library.tag(path)
+    library.rename("ACDC", "AC/DC")
+    assert (own_paths(path), spells(path, "ACDC")) == (["Bands|AC/DC"], False)
+    library.revert()
+    assert "Bands/ACDC" in keywords_in(path, "XMP-digiKam:TagsList")
 
 
 def test_a_damaged_copy_is_renamed_with_its_word(library, tmp_path):
@@ -151,6 +171,11 @@ def test_photos_that_are_offline_or_in_the_bin_follow_when_they_are_back(library
     assert not library.search("is:unsure or is:pending")
 
 
+def test_a_rename_that_finds_a_drive_away_says_so(library, keyworded, tmp_path):
+    keyworded("a.jpg", "Anna").parent.rename(tmp_path / "away")
+    assert library.rename("Anna", "Anne").notes == ["Photos that are offline (1) follow when they are back."]
+
+
 def test_a_photo_that_we_cannot_write_gets_the_new_word_in_its_sidecar(library, open_library, keyworded):
     path = keyworded("a.jpg", "Rexx")
     library, before = open_library('write = "sidecar"'), path.read_bytes()
@@ -167,6 +192,28 @@ def test_a_word_kept_in_a_sidecar_stays_out_of_the_photo(library, cat):
     assert own_paths(sidecar) == ["Customers|Anne"]
     assert not spells(cat, "Anne")
     assert not spells(cat, "Customers")
+
+
+@pytest.mark.parametrize("is_offline", [False, True])
+@pytest.mark.parametrize("how", ["merge", "add"])
+@pytest.mark.parametrize("private", ["Anna", "Clients|Anna"])
+def test_a_revert_takes_a_sidecars_word_out_of_the_photo_again(
+    library, keyworded, tmp_path, private, how, is_offline
+):
+    path = keyworded("a.jpg", "Visitor")
+    edit_keywords(sidecar := f"{path}.xmp", f"-{TREE}={private}", "-XMP-dc:Subject=Anna")
+    library.tag(path)
+    entry = (library.rename("Visitor", private) if how == "merge" else library.add(private, path)).entry
+    assert "Anna" in keywords_in(path)
+    if is_offline:
+        path.parent.rename(tmp_path / "away")
+    assert not library.revert(entry).errors
+    if is_offline:
+        (tmp_path / "away").rename(path.parent)
+        library.tag(path.parent)
+    assert (own_paths(path), spells(path, "Anna"), spells(path, "Clients")) == (["Visitor"], False, False)
+    assert private in own_paths(sidecar)
+    assert (found(library, "Anna"), found(library, "is:pending or is:unsure")) == ({path}, set())
 
 
 def test_an_undone_photo_is_renamed_and_gets_nothing_of_ours(library, keyworded):
@@ -223,6 +270,28 @@ def test_one_of_our_words_is_respelled_moved_or_merged(library, cat, tmp_path, o
     assert fields(cat) == before
 
 
+def test_a_revert_brings_back_our_word_that_had_become_one_with_the_owners(library, keyworded):
+    path = keyworded("a.jpg", "Tigger")
+    before = fields(path)
+    library.rename("cat", "Tigger")
+    assert sorted(keywords_in(path)) == ["Tigger", "animal"]
+    library.revert()
+    assert fields(path) == before
+
+
+@pytest.mark.parametrize("change", [("rename", "cat", "dog"), ("block", "cat")])
+def test_a_revert_gives_words_near_the_threshold_back_as_they_were(cat, monkeypatch, change):
+    """With these thresholds a photo keeps any word that it has, and gains none."""
+    threshold = Threshold(given=2, kept=0)
+    monkeypatch.setattr(Threshold, "at", lambda *_: threshold)
+    before, (command, *words) = fields(cat), change
+    with Library() as library:
+        getattr(library, command)(*words)
+        assert "cat" not in keywords_in(cat)
+        library.revert()
+    assert fields(cat) == before
+
+
 def test_a_rejection_follows_a_merge_unless_the_photo_has_the_other_word(library, cats):
     library.remove("cat", cats[0])
     library.rename("cat", "dog")
@@ -240,12 +309,21 @@ def test_renaming_the_owners_path_leaves_our_word_alone(library, keyworded, cat)
     assert "cat" in keywords_in(cat)
 
 
+def test_a_leading_bar_renames_only_the_owners_branch_at_the_top(library, keyworded, cat):
+    path = keyworded("a.jpg", "Animal|Cat")
+    assert library.rename("|Animal", "Pets").notes == []
+    assert (own_paths(path), sorted(keywords_in(cat))) == (["Pets|Cat"], ["animal", "cat"])
+
+
 def test_a_dry_run_names_the_photos_and_changes_nothing(library, keyworded, cat):
     path = keyworded("a.jpg", "Cat")
     before = path.read_bytes(), cat.read_bytes()
     result = tagger("rename", "cat", "Moggy", "--dry-run")
     assert set(result.stdout.split()) == {str(path), str(cat)}
-    assert result.stderr == "Would rename “Cat” to “Moggy” on 2 photos.\n"
+    assert result.stderr.splitlines() == [
+        "This includes our predictions of “cat”.",
+        "Would rename “Cat” to “Moggy” on 2 photos.",
+    ]
     assert ((path.read_bytes(), cat.read_bytes()), library.log()) == (before, [])
 
 
