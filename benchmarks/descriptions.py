@@ -8,7 +8,6 @@ settings were chosen on them.
 
 import argparse
 import csv
-from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from unittest.mock import patch
@@ -16,7 +15,8 @@ from unittest.mock import patch
 from benchmarks.support import DATA, described, table
 from fuzzytagger import Library
 from fuzzytagger.index.entry import Entry
-from fuzzytagger.library.search import scoring, similarity
+from fuzzytagger.library.search import scoring
+from fuzzytagger.library.search.similarity import Likeness
 from fuzzytagger.model.description import Description
 
 KINDS = ("absent", "nonsense", "word")
@@ -70,12 +70,10 @@ def main():
     phrases = [row for row in rows_of(Path(__file__).with_suffix(".tsv")) if row["split"] == split]
     with TemporaryDirectory() as home, Library(home) as library:
         index(library, photos)
-        features = library.predictor().model.features
-        description = cache(lambda phrase: Description(phrase, library.vocabulary, features))
+        likeness = Likeness(library.index, library.models, executor=None)
 
         def found(phrase):
-            with patch.object(similarity, "Description", lambda *_: description(phrase)):  # embedded once
-                return {Path(path).name for path in library.search(like=phrase).paths()}
+            return {Path(entry.path).name for entry in library.index.by_ids(likeness.described(phrase, None))}
 
         rows = [["as searched", *accuracy(found, photos)]]
         with patch.object(scoring, "SHORTLIST", 0):
@@ -85,7 +83,8 @@ def main():
         rows = [[kind, *empty(found, kinds[kind])] for kind in ("absent", "nonsense")]
         table(["phrases", "return nothing", "the others, with their photos"], rows)
         if split == "train":
-            refused = [word for word in kinds["word"] if description(word).is_nonsense]
+            reading = library.vocabulary, library.predictor().model.features, ()
+            refused = [word for word in kinds["word"] if Description(word, *reading).is_nonsense]
             table(["real words", "taken for nonsense"], [[len(kinds["word"]), ", ".join(refused)]])
             table(["phrase", "photos found", "of those that fit", "of those that don't"], judged(found))
 

@@ -8,6 +8,7 @@ from fuzzytagger.keywords.contents import FILE, SUBJECT, TREE, XP, Record, Signa
 from fuzzytagger.keywords.photo_words import PhotoWords
 from fuzzytagger.keywords.replica import Replica, SeenPlace
 from fuzzytagger.keywords.word import Source, Status, Word
+from fuzzytagger.library.summaries import summarise
 from fuzzytagger.vision.regions import Regions
 from fuzzytagger.vision.siglip.detail import pack
 
@@ -67,8 +68,9 @@ def library(home, count, vectors=False, root="/photos", looks=None):
                 drawn = looks.vectors.take(numbers, axis=0, mode="wrap")
             layout = (np.arange(196, dtype=np.uint8) // 33 + 1).reshape(14, 14)
             detail = pack(random.normal(size=(84, 768)), drawn[0])
-            predictor.vectors.add(
+            ids = predictor.vectors.add(
                 (entry.key, Regions(row, layout, SKETCH, detail))
                 for entry, row in zip(entries, drawn, strict=True)
             )
+            summarise(predictor.model.features, predictor.vectors, ids)
     return opened

@@ -1,6 +1,6 @@
 """What grows with the library: tagging one more photo, a correction, a search, disk and memory.
 
-`python -m benchmarks.scale 10000 100000 1000000` takes about 8 GB of disk for the million.
+`python -m benchmarks.scale 10000 100000 1000000` takes about 15 GB of disk for the million.
 """
 
 import os

@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from fuzzytagger.library.predictor import Predictor
     from fuzzytagger.model.interface import KeywordModel
     from fuzzytagger.model.store import ModelStore, TaughtWords
+    from fuzzytagger.vision.interface import FeatureSet
 
 DECISIONS_FORMAT = 1
 
@@ -36,6 +37,7 @@ class Models:
         self._places, self._settings, self._index = places, settings, index
         self._vocabulary: tuple[FileStates, Vocabulary] | None = None
         self._predictor: Predictor | None = None
+        self._features: FeatureSet | None = None
         self._setting = _states([places.settings]), settings
 
     @cached_property
@@ -49,6 +51,10 @@ class Models:
         from fuzzytagger.model.store import ModelStore
 
         return ModelStore(self._places.models)
+
+    @property
+    def language(self) -> str:
+        return self._settings.language
 
     @property
     def vocabulary(self) -> Vocabulary:
@@ -73,6 +79,16 @@ class Models:
         """The model that the settings name, as it is before any training."""
         return self.plugins.model(self._settings, vocabulary or self.vocabulary)
 
+    def features(self) -> FeatureSet:
+        """That model's feature set, which is kept so that its text encoder is loaded once."""
+        from fuzzytagger.vision.siglip.features import Siglip
+
+        if not (features := self._features):
+            is_default = self._settings.model == "default"  # then the plugins, which load slowly, have no say
+            features = Siglip(self._settings.weights) if is_default else self.untrained().features
+            self._features = features
+        return features
+
     def taught(self) -> TaughtWords:
         """The words that the model in use was taught, by the names that they have now."""
         from fuzzytagger.library.model_upgrade import taught_words
@@ -96,7 +112,7 @@ class Models:
         return current
 
     def unload(self) -> None:
-        self._predictor = None
+        self._predictor = self._features = None
 
     def sources(self) -> FileStates:
         """The state of the files that the model and the vocabulary come from, which is cheap to poll."""

@@ -19,6 +19,9 @@ from fuzzytagger.vision.regions import unit
 Floats = NDArray[np.float32]
 
 FITTED = Path(__file__).with_name("descriptions.npz")
+# The codes lose part of what makes a region fit a text. On COCO's training split, adding this much to the
+# estimated cosines gives a cut-off the same precision as the true ones do.
+SHORTFALL = 0.004
 
 
 class Fitted(NamedTuple):
@@ -101,7 +104,7 @@ class RegionSummaries(WholeSummaries):
         """(T, R, N) for centred texts (T, features). All but the whole photo's are estimates."""
         whole = self.whole_cosines(summaries, texts)[:, None]
         remainders = _products(summaries["codes"], texts @ fitted().decoder.T).swapaxes(1, 2)
-        return np.concatenate([whole, whole * summaries["along"].T + remainders], axis=1)
+        return np.concatenate([whole, whole * summaries["along"].T + remainders + SHORTFALL], axis=1)
 
     def _fields(self, form: np.dtype[Any]) -> list[tuple[Any, ...]]:
         regions = form.shape[0]
@@ -119,6 +122,5 @@ def _version() -> int:
 
 
 def _products(vectors: NDArray[Any], targets: Floats) -> Floats:
-    """(T, ...) for vectors (..., features)."""
-    flat = vectors.astype(np.float32).reshape(-1, vectors.shape[-1])
-    return np.stack([flat @ target for target in targets]).reshape(len(targets), *vectors.shape[:-1])
+    """(T, ...) for vectors (..., features). A product of matrices would start threads within the scan's."""
+    return np.asarray(np.vecdot(vectors.astype(np.float32), targets[:, *[None] * (vectors.ndim - 1)]))

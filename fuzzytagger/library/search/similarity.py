@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Collection, Iterator
 from contextlib import closing, contextmanager
-from functools import cached_property
 from itertools import islice
 from pathlib import Path
 
@@ -16,9 +15,10 @@ from fuzzytagger.index.index import Index
 from fuzzytagger.index.vectors import Vectors
 from fuzzytagger.library.models import Models
 from fuzzytagger.library.search.scoring import Scores, by_description, by_vector
+from fuzzytagger.library.search.wording import wordings
 from fuzzytagger.model.description import Description
-from fuzzytagger.model.interface import KeywordModel
-from fuzzytagger.vision.interface import Executor, TextEmbedding
+from fuzzytagger.model.odds import sigmoid
+from fuzzytagger.vision.interface import Executor, FeatureSet, TextEmbedding
 from fuzzytagger.vision.regions import unit
 from fuzzytagger.vision.siglip.features import Siglip
 
@@ -33,26 +33,25 @@ class Likeness:
 
     def can_describe(self) -> bool:
         """Whether `described` works. Its cut-off is known only for the default model's text encoder."""
-        return isinstance(self._model.features, Siglip)
+        return isinstance(self._features, Siglip)
 
     def described(self, phrase: str, among: Collection[int] | None) -> dict[int, float]:
         """By id, the photos that pass the cut-off, each with a degree above 0 and at most 1."""
-        if not isinstance(features := self._model.features, Siglip):
+        if not isinstance(features := self._features, Siglip):
             raise self._refusal()
         with self._vectors() as vectors:
             if not vectors.last_id() or (among is not None and not among):
                 return {}
-            if (description := Description(phrase, self._models.vocabulary, features)).is_nonsense:
+            if (description := self._description(phrase, features)).is_nonsense:
                 return {}
-            ids, fits = by_description(vectors, description, self._only(vectors, among))
-            ids, fits = ids[fits > 0], fits[fits > 0]
-            return dict(self._photos(vectors, Scores(ids, fits / (1 + fits)), among))
+            ids, scores = by_description(vectors, description, self._only(vectors, among), cut_off=True)
+            return dict(self._photos(vectors, Scores(ids, sigmoid(scores)), among))
 
     def ranked(
         self, description: str | None, example: Path | None, among: Collection[int] | None, limit: int | None
     ) -> tuple[list[int], int]:
         """At most `limit` ids, best first and without the example itself, and how many there were in all."""
-        features, entry = self._model.features, self._index.get(example) if example else None
+        features, entry = self._features, self._index.get(example) if example else None
         if description and not isinstance(features, TextEmbedding):
             raise self._refusal()
         with self._vectors() as vectors:
@@ -61,8 +60,8 @@ class Likeness:
                 return [], 0
             only, found = self._only(vectors, among), []
             if description and isinstance(features, Siglip):
-                phrase = Description(description, self._models.vocabulary, features)
-                found.append(by_description(vectors, phrase, only))
+                phrase = self._description(description, features)
+                found.append(by_description(vectors, phrase, only, cut_off=False))
             elif description and isinstance(features, TextEmbedding):
                 targets.append(features.embed([description])[0])
             found += [by_vector(features, vectors, target, only) for target in targets]
@@ -70,19 +69,23 @@ class Likeness:
             ids = list(islice((id for id, _ in photos if not entry or id != entry.id), limit))
         return ids, self._count(among, entry) if len(ids) == limit else len(ids)
 
-    @cached_property
-    def _model(self) -> KeywordModel:
-        return self._models.untrained()
+    @property
+    def _features(self) -> FeatureSet:
+        return self._models.features()
+
+    def _description(self, phrase: str, features: Siglip) -> Description:
+        filler = {word for wording in wordings(self._models.language) for word in wording.filler}
+        return Description(phrase, self._models.vocabulary, features, filler)
 
     def _refusal(self) -> TaggerError:
-        is_uncut = isinstance(self._model.features, TextEmbedding)
+        is_uncut = isinstance(self._features, TextEmbedding)
         search = "Searching by description without a limit" if is_uncut else "Searching by description"
-        return TaggerError(f'{search} needs model = "default", not "{self._model.name}".')
+        return TaggerError(f'{search} needs model = "default", not "{self._models.untrained().name}".')
 
     @contextmanager
     def _vectors(self) -> Iterator[Vectors]:
         """An id may pass to another photo's vectors at any time, so a search keeps to one state of them."""
-        with closing(Vectors.open(self._index, self._model.features.version)) as vectors, vectors.snapshot():
+        with closing(Vectors.open(self._index, self._features.version)) as vectors, vectors.snapshot():
             yield vectors
 
     def _vector_of(self, path: Path, entry: Entry | None, vectors: Vectors) -> NDArray[np.float32]:

@@ -11,7 +11,6 @@ from typing import TYPE_CHECKING
 from zipfile import BadZipFile
 
 import numpy as np
-from filelock import FileLock
 from numpy.typing import NDArray
 
 from fuzzytagger import storage
@@ -62,6 +61,8 @@ def write(path: Path, table: Mapping[str, NDArray[np.float16]]) -> None:
 
 
 def _cached(texts: Sequence[str], features: TextEmbedding) -> Table:
+    from filelock import FileLock  # slow to import, and a search seldom needs it
+
     path = cache_folder() / "text-vectors" / f"{features.version}-{FORMAT}.npz"
     path.parent.mkdir(parents=True, exist_ok=True)
     with FileLock(path.with_suffix(".lock")):

@@ -8,6 +8,7 @@ import numpy as np
 from safetensors import safe_open
 
 from fuzzytagger.storage import save
+from fuzzytagger.vision.siglip.detach import detach_weights
 from fuzzytagger.vision.siglip.graph import Graph
 from fuzzytagger.vision.siglip.transformer import ROTATION, FastLayer, Layer, RotatedLayer, Tensors, rotate
 from fuzzytagger.vision.siglip.weights import HEADS, LAYERS, MERGES, TENSORS, TOKENIZER, WIDTH
@@ -20,6 +21,7 @@ def convert(source: Path, folder: Path) -> None:
             save(folder / f"image{number}.onnx", stage)
         save(folder / "head.onnx", pooling_head(file.get_tensor))
         save(folder / "text.onnx", text_tower(file.get_tensor))
+        detach_weights(folder / "text.onnx")
         table = file.get_slice("text_model.embeddings.token_embedding.weight")
         rows = table.get_shape()[0]
         with (folder / "tokens.npy").open("wb") as halved:  # piece by piece: it is half of the whole model

@@ -1,6 +1,7 @@
 """The text tower."""
 
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
@@ -8,6 +9,7 @@ from numpy.typing import NDArray
 from sentencepiece import SentencePieceProcessor
 
 from fuzzytagger.vision.regions import unit
+from fuzzytagger.vision.siglip.detach import detach_weights
 from fuzzytagger.vision.siglip.runtime import session
 from fuzzytagger.vision.siglip.weights import TEXT_LENGTH, TOKENIZER, WIDTH
 
@@ -16,9 +18,12 @@ BATCH = 8
 
 class TextTower:
     def __init__(self, folder: Path) -> None:
-        self._tokenizer = SentencePieceProcessor(model_proto=(folder / TOKENIZER).read_bytes())
         self._table = np.load(folder / "tokens.npy", mmap_mode="r")  # only the rows in use are ever read
-        self._encoder = session(folder / "text.onnx", threads=0)
+        detach_weights(folder / "text.onnx")  # release 0.1.0 left them in the graph
+        with ThreadPoolExecutor(1) as thread:  # each takes a good part of a whole search to load
+            tokenizer = thread.submit(SentencePieceProcessor, model_proto=(folder / TOKENIZER).read_bytes())
+            self._encoder = session(folder / "text.onnx", threads=0)
+        self._tokenizer = tokenizer.result()
 
     def tokens(self, text: str) -> list[int]:
         """As the model was trained: lower case, one end token, padded to the full length."""
