@@ -66,6 +66,7 @@ def decode_frames(source: Path | bytes, size: int) -> Generator[tuple[float | No
 def _photo(data: bytes, size: int) -> Image.Image:
     image, orientation = _read(data, size)
     image = reduced_rgb(image, size)
+    image = image.copy()  # a plain image, since the WebP reader of Pillow 13 needs its `info` at every use
     image.info = {}
     return upright(image, orientation)
 

@@ -53,12 +53,13 @@ class Applying:
 
     def _write(self, renamed: Sequence[Entry]) -> Report:
         sync, tally = self.sync, Tally(self.each)
-        present = [entry for entry in renamed if entry.state == "present"]
-        for outcome in sync.run((Path(entry.path) for entry in present), Request(Access.CORRECTION)):
+        present = (Path(entry.path) for entry in renamed if entry.state == "present")
+        for outcome in sync.run(present, Request(Access.CORRECTION)):
             tally.add(replace(outcome, repeated=False))
-        if offline := len(renamed) - len(present):
+        entries = sync.index.by_ids(entry.id for entry in renamed)  # a write may have found a drive away
+        if offline := sum(entry.state == "offline" for entry in entries):
             tally.report.notes.append(f"Photos that are offline ({offline:,}) follow when they are back.")
-        written = sync.index.by_ids(entry.id for entry in present)
+        written = [entry for entry in entries if entry.state == "present"]
         if kept := [e.path for e in written if e.keywords.place(FILE).has_old_words and not e.error]:
             where = "the index has" if sync.gate.writes_nothing else "their sidecars have"
             tally.report.notes.append(
@@ -78,9 +79,11 @@ class Applying:
             return Report(
                 notes=[f"`tagger tag` respells the predictions in {len(deferred):,} photos' files."]
             )
-        return (
-            Report() if ids == [] else rescore(sync, photos=ids, each=self.each, record=self._record).writes
-        )
+        reverted = sync.journal.changes(self.entry.reverts) if self.entry.reverts else []
+        earlier = [change for change in reverted if change.is_of_predictions]
+        if ids == [] and not earlier:
+            return Report()
+        return rescore(sync, photos=ids, each=self.each, record=self._record, taking_back=earlier).writes
 
     def _record(self, photos: list[PhotoChange]) -> None:
         with self.sync.index.writing():

@@ -35,6 +35,7 @@ class Plan(NamedTuple):
     photos: Sequence[PhotoChange] = ()
     learned: Sequence[str] = ()  # see `TreeChange`
     parts_words: bool = False  # it takes back a merge, so any photo may gain one of them
+    notes: Sequence[str] = ()  # for the report
 
 
 @dataclass(frozen=True)
@@ -55,7 +56,7 @@ class Editing:
             for entry, pending in index.to_show(page):
                 if entry.state != "deleted":
                     tally.add(Outcome(Path(entry.path), Photo.of(entry, vocabulary, pending), changed=True))
-        return replace(tally.report, word=plan.word, new_word=plan.new_word)
+        return _as_planned(tally.report, plan)
 
     def finish_interrupted(self) -> list[tuple[JournalEntry, Report]]:
         """A change that another process is still making is left to that."""
@@ -118,7 +119,7 @@ class Editing:
         assert entry
         report = self._conclude(Applying(self.sync, entry, change, each).run())
         self.marker.unlink()
-        return replace(report, word=plan.word, new_word=plan.new_word)
+        return _as_planned(report, plan)
 
     def _finish_all(self) -> list[tuple[JournalEntry, Report]]:
         journal, done = self.sync.journal, []
@@ -152,6 +153,10 @@ class Editing:
         names = filter(None, Engine(self.sync.index.cache).in_use().values())
         words = dict.fromkeys(map(leaf_of, names))  # a suggested path goes by its last word
         return [word for word in words if identity(word) in named or old.path(word) != new.path(word)]
+
+
+def _as_planned(report: Report, plan: Plan) -> Report:
+    return replace(report, word=plan.word, new_word=plan.new_word, notes=[*plan.notes, *report.notes])
 
 
 def _reversed(change: PhotoChange) -> PhotoChange:
