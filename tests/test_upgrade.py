@@ -7,6 +7,7 @@ import shutil
 import subprocess
 import sys
 import tarfile
+from pathlib import Path
 from unittest.mock import ANY
 
 import pytest
@@ -25,6 +26,7 @@ from tests.support import (
     synced,
     words_by,
 )
+from tests.vision.films import film
 
 FIRST_RELEASE = "45ed966"
 
@@ -184,6 +186,24 @@ def test_corrections_that_waited_for_a_drive_are_written_and_a_dropped_path_is_f
         library.tag(folder)
         assert library.search("Places Regatta")
     assert {"Anna", "Ben", "cat"} & set(keywords_in(waiting)) == {"Anna"}
+
+
+def test_many_videos_that_the_first_release_passed_over_get_no_sidecars_unasked(
+    released, tmp_path, monkeypatch
+):
+    monkeypatch.setattr("fuzzytagger.library.gate.WRITE_LIMIT", 3)
+    photo((folder := tmp_path / "photos") / "a.jpg")
+    for number in range(4):
+        film(folder / f"{number}.mp4", ["cat"], each=number + 1)
+    assert len(released('library.tag(".")', folder)) == 1
+    with Library() as library:
+        watching = library.watching(folder)
+        due = watching.scan_root(folder, (), at_start=True).due
+        assert not any(outcome.error for outcome in watching.sync(map(Path, due.backlog + due.arrivals), ()))
+        assert len(library.search("cat is:video")) == 4
+        assert not list(folder.glob("*.xmp"))
+        library.tag(folder)
+    assert len(list(folder.glob("*.mp4.xmp"))) == 4
 
 
 def test_a_photo_without_a_sketch_keeps_its_words_when_saved_again_but_gives_none_to_another(

@@ -48,10 +48,10 @@ def live_photo(tmp_path):
     note = b"Apple iOS\0\0\1MM" + struct.pack(">HHHIII", 1, 17, 2, len(text), 32, 0) + text
     exif = piexif.dump({"0th": {piexif.ImageIFD.Make: "Apple"}, "Exif": {piexif.ExifIFD.MakerNote: note}})
     still, film = photo(tmp_path / "photos" / "IMG_2.JPG", exif=exif), tmp_path / "photos" / "IMG_2.MOV"
-    with av.open(film, "w") as file:
+    with av.open(film, "w", options={"movflags": "use_metadata_tags"}) as file:
+        file.metadata["com.apple.quicktime.content.identifier"] = IDENTIFIER
         stream = file.add_stream("mjpeg", 1, width=640, height=426, pix_fmt="yuvj420p")
         file.mux(stream.encode(av.VideoFrame.from_ndarray(SAMPLES["rocket"]()[:426])) + stream.encode())
-    edit_keywords(film, f"-Keys:ContentIdentifier={IDENTIFIER}")
     return still, film
 
 
