@@ -182,7 +182,7 @@ class Vectors(Database):
         return bytes(row[0] or b"") if row else b""
 
     def wholes(self, batch: int = 4096) -> Iterator[tuple[list[str], NDArray[Any]]]:
-        """Every key with its whole photo's vector, (photos, features), in batches. A film comes repeatedly."""
+        """Every key with its whole photo's vector, (photos, features), in batches. A film has several."""
         if not self.sql.execute("SELECT 1 FROM wholes").fetchone():
             return
         shape = self._form["vectors"]

@@ -39,6 +39,16 @@ class Shrinking(Probe):
         return Regions(vectors=np.ones((1, 1)), layout=np.zeros((1, 1), np.uint8))
 
 
+class HangingAtFilms(Probe):
+    """Its worker stands still as soon as FFmpeg is asked for a film."""
+
+    def describe(self, image):
+        import av
+
+        av.open = lambda *arguments, **options: time.sleep(600)
+        return super().describe(image)
+
+
 class Unloadable(Probe):
     def describe(self, image):
         raise TaggerError("the model is missing")

@@ -12,6 +12,7 @@ from fuzzytagger.vision.cluster import Cluster
 from fuzzytagger.vision.pool import Pool
 from fuzzytagger.vision.siglip.features import Siglip
 from tests.support import TAGGER, eventually, keywords_in, photo, tagger
+from tests.vision.films import film
 from tests.vision.loopback import dask_cluster
 from tests.vision.probe import CRASH, SLOW, Probe, grey, level_of, process_of
 
@@ -61,6 +62,13 @@ def test_a_bad_photo_is_named_and_the_cluster_carries_on(address, tmp_path):
                 remote.submit(path).result()
             assert raised.value.path == path
         assert level_of(remote.submit(grey(tmp_path, 100))) == 100
+
+
+def test_a_film_is_not_sent_to_the_cluster(address, tmp_path, monkeypatch):
+    path = film(tmp_path / "film.mp4", ["cat", "coffee", "rocket"], each=5)
+    monkeypatch.setattr(Cluster, "_run", lambda self, data: pytest.fail("it was sent"))
+    with closing(Cluster(Probe(), address)) as remote:
+        assert len(remote.submit(path).result().frames) == 3
 
 
 def test_workers_with_other_features_are_refused(address, tmp_path):

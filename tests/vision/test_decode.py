@@ -3,6 +3,7 @@ import random
 import struct
 import zlib
 
+import imagecodecs
 import numpy as np
 import piexif
 import pytest
@@ -12,8 +13,9 @@ from PIL import Image, ImageCms, ImageOps
 from fuzzytagger.errors import PhotoError
 from fuzzytagger.vision.decode import decode
 from fuzzytagger.vision.formats.jpeg import first_scans
-from tests.support import SAMPLES, outside_data
+from tests.support import SAMPLES, exiftool, outside_data
 from tests.vision import cameras
+from tests.vision.likeness import looks_like, small
 
 CAT = Image.fromarray(SAMPLES["cat"]()).resize((384, 256))
 COFFEE = Image.fromarray(SAMPLES["coffee"]()).resize((384, 256))
@@ -26,21 +28,12 @@ def saved(image, format, **options):
     return file.getvalue()
 
 
-def small(image):
-    return np.asarray(image.convert("RGB").resize((16, 16), Image.Resampling.BOX), float)
-
-
-def looks_like(image, expected, within=6):
-    upright = (image.width > image.height) == (expected.width > expected.height)
-    return image.mode == "RGB" and upright and np.abs(small(image) - small(expected)).mean() < within
-
-
 def shows(image, expected):
     """A development has a tone curve of its own."""
     return np.corrcoef(small(image).ravel(), small(expected).ravel())[0, 1] > 0.97
 
 
-@pytest.mark.parametrize("format", FORMATS)
+@pytest.mark.parametrize("format", [*FORMATS, "GIF", "BMP"])
 def test_a_photo_is_decoded_by_its_content_and_reduced(tmp_path, format):
     path = tmp_path / "misnamed.cr2"
     path.write_bytes(saved(CAT, format))
@@ -65,7 +58,7 @@ def test_damaged_exif_does_not_hide_the_pixels():
 
 
 def test_of_several_pictures_the_first_counts():
-    for format in ("MPO", "TIFF", "WEBP", "PNG"):
+    for format in ("MPO", "TIFF", "WEBP", "PNG", "GIF"):
         assert looks_like(decode(saved(CAT, format, save_all=True, append_images=[COFFEE.copy()]), 32), CAT)
 
 
@@ -138,6 +131,13 @@ def test_a_raw_without_a_preview_is_developed_upright(orientation):
     assert shows(decode(cameras.dng(CAT, None, orientation), 64), ImageOps.exif_transpose(expected))
 
 
+@pytest.mark.parametrize(("orientation", "degrees"), [(6, -90), (8, 90)])
+def test_a_cameras_raw_with_a_portrait_orientation_comes_out_upright(tmp_path, orientation, degrees):
+    original, turned = outside_data("camera-files") / "raw/RAW_NIKON_D1.NEF", tmp_path / "portrait.nef"
+    exiftool(f"-Orientation#={orientation}", "-o", turned, original)
+    assert looks_like(decode(turned, 64), decode(original, 64).rotate(degrees, expand=True))
+
+
 def test_a_raw_is_read_through_its_preview():
     preview = CAT.convert("L").convert("RGB")  # so that it can be told from a development
     assert looks_like(decode(cameras.dng(CAT, preview), 64), preview)
@@ -184,6 +184,54 @@ def test_a_stale_cropped_or_letterboxed_heic_thumbnail_is_passed_over(tiles, thu
     image = decode(cameras.tiled_heic(tiles, 3, cameras.coded(thumbnail)), 100)
     assert image.size == CAT.size
     assert looks_like(image, CAT)
+
+
+def test_a_big_endian_bigtiff_is_decoded():
+    tifffile.imwrite(file := io.BytesIO(), np.asarray(CAT), bigtiff=True, byteorder=">")
+    assert looks_like(decode(file.getvalue(), 32), CAT)
+
+
+@pytest.mark.parametrize("mode", ["RGB", "RGBA", "L"])
+@pytest.mark.parametrize("depth", [8, 10, 16])
+def test_jpeg_xl_is_decoded_at_any_depth(mode, depth):
+    image = CAT.reduce(3).convert(mode)
+    samples = np.asarray(image) if depth == 8 else np.asarray(image, np.uint16) << depth - 8
+    data = imagecodecs.jpegxl_encode(samples, effort=1, bitspersample=depth, usecontainer=mode == "RGB")
+    assert looks_like(decode(data, 32), image)
+
+
+@pytest.mark.parametrize("size", [(64, 64), (256, 144), (600, 31), (1200, 1000)])
+def test_a_jpeg_xl_past_the_limit_is_refused_by_its_header(monkeypatch, size):
+    data = imagecodecs.jpegxl_encode(np.zeros(size[::-1], np.uint8), effort=1)
+    monkeypatch.setattr("fuzzytagger.vision.decode.PIXEL_LIMIT", size[0] * size[1])
+    assert decode(data, 2000).size == size
+    monkeypatch.setattr("fuzzytagger.vision.decode.PIXEL_LIMIT", size[0] * size[1] - 1)
+    with pytest.raises(PhotoError, match="megapixels"):
+        decode(data, 2000)
+
+
+@pytest.mark.parametrize("mode", ["L", "RGB", "CMYK"])
+@pytest.mark.parametrize("depth", [8, 16])
+@pytest.mark.parametrize("packed", [False, True])
+def test_a_psd_shows_its_merged_image_whatever_other_channels_it_has(mode, depth, packed):
+    image = CAT.reduce(4).convert(mode)
+    planes = [np.asarray(ImageOps.invert(band) if mode == "CMYK" else band) for band in image.split()]
+    planes += [np.zeros_like(planes[0])] * 2
+    samples = (
+        np.concatenate(planes) if depth == 8 else (np.concatenate(planes) * np.uint16(256)).astype(">u2")
+    )
+    rows = [imagecodecs.packbits_encode(row.tobytes()) if packed else row.tobytes() for row in samples]
+    number = {"L": 1, "RGB": 3, "CMYK": 4}[mode]
+    header = struct.pack(">4sH6xHIIHH12xH", b"8BPS", 1, len(planes), *image.size[::-1], depth, number, packed)
+    lengths = [len(row).to_bytes(2) for row in rows if packed]
+    assert looks_like(decode(b"".join([header, *lengths, *rows]), 32), image)
+
+
+def test_videos_and_the_rarer_formats_of_real_programs_are_decoded():
+    folder = outside_data("other-files")
+    for path in set(folder.iterdir()) - {folder / "SOURCE.md"}:
+        assert decode(path, 224).mode == "RGB"
+    assert decode(folder / "with-gps.mov", 224).size == (224, 398)
 
 
 def test_200_megapixels_are_decoded():

@@ -25,12 +25,12 @@ class Scores(NamedTuple):
 
 
 def by_vector(
-    features: FeatureSet, vectors: Vectors, target: Floats, only: NDArray[np.intp] | None
+    features: FeatureSet, vectors: Vectors, targets: Floats, only: NDArray[np.intp] | None
 ) -> Scores:
-    """The cosines of whole photos."""
+    """The cosines of whole photos, each with the nearest of the targets (targets, features)."""
     summaries = summaries_for(features, vectors)
     table = SummaryTable(vectors, summaries)
-    return Scores(*table.scan(lambda rows: summaries.whole_cosines(rows, target[None])[0], only))
+    return Scores(*table.scan(lambda rows: summaries.whole_cosines(rows, targets).max(axis=0), only))
 
 
 def by_description(

@@ -12,7 +12,7 @@ from fuzzytagger.errors import PhotoError, TaggerError
 from fuzzytagger.index import keyed
 from fuzzytagger.index.entry import Entry
 from fuzzytagger.index.index import Index
-from fuzzytagger.index.vectors import Vectors
+from fuzzytagger.index.vectors import Vectors, entry_key
 from fuzzytagger.library.models import Models
 from fuzzytagger.library.search.scoring import Scores, by_description, by_vector
 from fuzzytagger.library.search.wording import wordings
@@ -45,7 +45,8 @@ class Likeness:
             if (description := self._description(phrase, features)).is_nonsense:
                 return {}
             ids, scores = by_description(vectors, description, self._only(vectors, among), cut_off=True)
-            return dict(self._photos(vectors, Scores(ids, sigmoid(scores)), among))
+            order = np.argsort(-scores)
+            return dict(self._photos(vectors, Scores(ids[order], sigmoid(scores[order])), among))
 
     def ranked(
         self, description: str | None, example: Path | None, among: Collection[int] | None, limit: int | None
@@ -55,7 +56,7 @@ class Likeness:
         if description and not isinstance(features, TextEmbedding):
             raise self._refusal()
         with self._vectors() as vectors:
-            targets = [self._vector_of(example, entry, vectors)] if example else []
+            targets = [self._vectors_of(example, entry, vectors)] if example else []
             if not vectors.last_id():
                 return [], 0
             only, found = self._only(vectors, among), []
@@ -63,7 +64,7 @@ class Likeness:
                 phrase = self._description(description, features)
                 found.append(by_description(vectors, phrase, only, cut_off=False))
             elif description and isinstance(features, TextEmbedding):
-                targets.append(features.embed([description])[0])
+                targets.append(features.embed([description]))
             found += [by_vector(features, vectors, target, only) for target in targets]
             photos = self._photos(vectors, _best_first(found), among)
             ids = list(islice((id for id, _ in photos if not entry or id != entry.id), limit))
@@ -88,12 +89,14 @@ class Likeness:
         with closing(Vectors.open(self._index, self._features.version)) as vectors, vectors.snapshot():
             yield vectors
 
-    def _vector_of(self, path: Path, entry: Entry | None, vectors: Vectors) -> NDArray[np.float32]:
-        if entry and entry.state != "deleted" and (stored := vectors.read([entry.key])).keys:
-            return unit(stored.vectors[0, 0])
+    def _vectors_of(self, path: Path, entry: Entry | None, vectors: Vectors) -> NDArray[np.float32]:
+        if entry and entry.state != "deleted":
+            frames = vectors.frames_of([entry.key]).get(entry.key)
+            if (stored := vectors.read(list(frames or [entry.key]))).keys:
+                return unit(stored.vectors[:, 0])
         if not path.is_file():
             raise PhotoError(path, "there is no such photo")
-        return unit(self._executor().submit(path).result().vectors[0])
+        return self._executor().submit(path).result().wholes
 
     def _only(self, vectors: Vectors, among: Collection[int] | None) -> NDArray[np.intp] | None:
         """The ids of the vectors to score, or None for all."""
@@ -104,11 +107,18 @@ class Likeness:
     def _photos(
         self, vectors: Vectors, found: Scores, among: Collection[int] | None
     ) -> Iterator[tuple[int, float]]:
-        """Each findable photo's id and score, in the same order. They are looked up as they are asked for."""
-        wanted = None if among is None else set(among)
+        """Each findable photo's id and score, in the same order. They are looked up as they are asked for.
+
+        The best must come first, since a film has the score of the first of its frames.
+        """
+        wanted, seen = None if among is None else set(among), set[str]()
         for start in range(0, len(found.ids), keyed.BATCH):
             ids, scores = (each[start : start + keyed.BATCH].tolist() for each in found)
-            by_key = dict(zip(vectors.keys_of(ids).values(), scores, strict=True))
+            by_key: dict[str, float] = {}
+            for key, score in zip(map(entry_key, vectors.keys_of(ids).values()), scores, strict=True):
+                if key not in seen:
+                    seen.add(key)
+                    by_key[key] = score
             for id, key in keyed.findable_with(self._index.cache, list(by_key)):
                 if wanted is None or id in wanted:
                     yield id, by_key[key]
