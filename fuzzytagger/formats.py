@@ -17,6 +17,8 @@ RANKED_SUFFIXES = (
 )
 PHOTO_SUFFIXES = frozenset(RANKED_SUFFIXES)  # every file that we tag, so videos too
 HEAD_BYTES = 1024  # what `format_of` needs
+JPEG_XL_CODESTREAM = b"\xff\x0a"  # how a JPEG XL without boxes starts
+PACKET_BYTES, PACKET_MARK = 188, b"G"  # the length of a transport stream's packets, and how each starts
 
 
 class Format(Enum):
@@ -50,9 +52,8 @@ _STARTS = {
     Format.TIFF: (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+", b"IIU\0", b"IIRO", b"IIRS", b"MMOR"),
     Format.RAF: (b"FUJIFILMCCD-RAW",),
     Format.MRW: (b"\0MRM",),
-    Format.JPEG_XL: (b"\xff\x0a", b"\0\0\0\x0cJXL \r\n\x87\n"),
+    Format.JPEG_XL: (JPEG_XL_CODESTREAM, b"\0\0\0\x0cJXL \r\n\x87\n"),
     Format.GIF: (b"GIF87a", b"GIF89a"),
-    Format.BMP: (b"BM",),
     Format.PSD: (b"8BPS",),
     Format.MATROSKA: (b"\x1a\x45\xdf\xa3",),
 }
@@ -64,7 +65,7 @@ _BRANDS = {
     Format.HEIC: {b"heic", b"heix", b"heim", b"heis", b"mif1", b"mif2", b"msf1"},
 }
 _OLD_QUICKTIME_BOXES = (b"moov", b"mdat", b"wide", b"free", b"skip", b"pnot")  # it had no `ftyp`
-_PACKETS = ((0, 188), (4, 192))  # where a transport stream's first packet has its mark, and a packet's length
+_BMP_HEADERS = (12, 16, 40, 52, 56, 64, 108, 124)  # the lengths of its versions
 
 
 def format_of(head: bytes) -> Format | None:
@@ -76,9 +77,16 @@ def format_of(head: bytes) -> Format | None:
         return _RIFF_KINDS.get(head[8:12])
     if head.startswith(b"II") and head[6:14] == b"HEAPCCDR":
         return Format.CRW
+    if head.startswith(b"BM") and int.from_bytes(head[14:18], "little") in _BMP_HEADERS:
+        return Format.BMP
     if found := next((format for format, starts in _STARTS.items() if head.startswith(starts)), None):
         return found
     if head[4:8] in _OLD_QUICKTIME_BOXES:
         return Format.QUICKTIME
-    is_stream = any(head[start::length][:4] == b"GGGG" for start, length in _PACKETS)
-    return Format.TRANSPORT_STREAM if is_stream else None
+    return Format.TRANSPORT_STREAM if packet_layout(head) else None
+
+
+def packet_layout(head: bytes) -> tuple[int, int] | None:
+    """Where a transport stream's first packet starts, and the step to the next one."""
+    layouts = ((0, PACKET_BYTES), (4, PACKET_BYTES + 4))  # AVCHD puts a time before each packet
+    return next(((start, step) for start, step in layouts if head[start::step][:4] == PACKET_MARK * 4), None)

@@ -3,8 +3,10 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from datetime import datetime
+from datetime import UTC, datetime, tzinfo
 
+from fuzzytagger.geography.borders import zone_at
+from fuzzytagger.metadata.facts import on_earth
 from fuzzytagger.metadata.place import Place
 
 _YEAR_FIRST = re.compile(r"(\d{4})[-:/]?(\d\d)[-:/]?(\d\d)(?:[T ](\d\d):?(\d\d)(?::?(\d\d))?)?")
@@ -22,6 +24,11 @@ def saved(file: Place) -> str | None:
     return _first([file.container.capture.modified, *file.container.own_dates])
 
 
+def original(file: Place) -> str | None:
+    """What the camera wrote into EXIF, whatever other dates the photo has."""
+    return _first([file.container.capture.original])
+
+
 def _dates(places: Sequence[Place]) -> Iterator[str]:
     """The most trusted first. A sidecar is where photo programs keep a date that the owner has corrected."""
     file, *others = places
@@ -29,8 +36,27 @@ def _dates(places: Sequence[Place]) -> Iterator[str]:
     yield file.container.capture.original
     yield from (packet.text(name) for packet in file.packets for name in _TAKEN)
     yield file.iptc.taken
+    position = on_earth(file.container.capture.position)
+    yield from (_in_local_time(text, position) for text in file.container.recorded)
     yield file.container.capture.digitized
     yield from (packet.text("xmp:CreateDate") for place in places for packet in place.packets)
+
+
+def _in_local_time(text: str, position: tuple[float, float] | None) -> str:
+    """A time in UTC is moved to the zone where the video was recorded, or else to this computer's."""
+    if text.endswith("Z") and (moment := _moment(text)):
+        with suppress(ValueError, OverflowError, OSError):
+            return moment.replace(tzinfo=UTC).astimezone(_zone(position)).isoformat()
+    return text
+
+
+def _zone(position: tuple[float, float] | None) -> tzinfo | None:
+    from zoneinfo import ZoneInfo, ZoneInfoNotFoundError  # slow to import, and only videos need it
+
+    with suppress(ZoneInfoNotFoundError):  # the system's list of zones may be older than the outlines
+        if position and (name := zone_at(*position)):
+            return ZoneInfo(name)
+    return None
 
 
 def _first(texts: Iterable[str]) -> str | None:

@@ -15,6 +15,9 @@ from fuzzytagger.metadata.source import Damaged, Source, Unspliceable
 
 HEADER = b"Exif\0\0"
 
+_APPLE_NOTE = b"Apple iOS\0"
+_CONTENT_IDENTIFIER = 0x11
+
 
 class Unfit(Unspliceable):
     """One block can't take its new keywords, though the file's other blocks may."""
@@ -33,6 +36,8 @@ class Capture:
     digitized: str = ""
     modified: str = ""
     make: str = ""
+    model: str = ""
+    content_identifier: str = ""  # Apple gives the same one to a live photo's still and to its video
     rating: int = 0
     position: tuple[float, float] | None = None
 
@@ -62,12 +67,16 @@ def read(source: Source) -> tuple[Capture, bytes | None]:
         return (value(directory, tag) or b"").partition(b"\0")[0].decode("latin-1")
 
     original = text(details, ExifIFD.DateTimeOriginal) or text(tiff.first, ExifIFD.DateTimeOriginal)
+    make = text(tiff.first, ImageIFD.Make)
+    apple_note = value(details, ExifIFD.MakerNote) if make == "Apple" else None
     capture = Capture(
         orientation=orientation,
         original=original,
         digitized=text(details, ExifIFD.DateTimeDigitized),
         modified=text(tiff.first, ImageIFD.DateTime),
-        make=text(tiff.first, ImageIFD.Make),
+        make=make,
+        model=text(tiff.first, ImageIFD.Model),
+        content_identifier=_content_identifier(apple_note or b""),
         rating=rating,
         position=position,
     )
@@ -75,17 +84,23 @@ def read(source: Source) -> tuple[Capture, bytes | None]:
 
 
 def position_in(tiff: Tiff, gps: Directory) -> tuple[float, float] | None:
-    """Degrees north and east, from degrees, minutes and seconds, and the letter of a hemisphere."""
-
-    def degrees(tag: int, hemisphere: int) -> float | None:
-        if not (parts := tiff.fractions(gps, tag)) or parts[0] is None:
-            return None
-        size = sum((part or 0) / 60**place for place, part in enumerate(parts[:3]))
-        return -abs(size) if (tiff.value(gps, hemisphere) or b"")[:1].upper() in (b"S", b"W") else size
-
-    north = degrees(GPSIFD.GPSLatitude, GPSIFD.GPSLatitudeRef)
-    east = degrees(GPSIFD.GPSLongitude, GPSIFD.GPSLongitudeRef)
+    """Degrees north and east."""
+    north = degrees(tiff.fractions(gps, GPSIFD.GPSLatitude), tiff.value(gps, GPSIFD.GPSLatitudeRef))
+    east = degrees(tiff.fractions(gps, GPSIFD.GPSLongitude), tiff.value(gps, GPSIFD.GPSLongitudeRef))
     return None if north is None or east is None else (north, east)
+
+
+def degrees(parts: Sequence[float | None], hemisphere: bytes | None) -> float | None:
+    """From degrees, minutes and seconds, and the letter of a hemisphere."""
+    if not parts or parts[0] is None:
+        return None
+    size = sum((part or 0) / 60**place for place, part in enumerate(parts[:3]))
+    return -abs(size) if (hemisphere or b"")[:1].upper() in (b"S", b"W") else size
+
+
+def in_box(body: bytes) -> Source:
+    """The EXIF block of a HEIC, AVIF or JPEG XL, which starts with the distance to its header."""
+    return Source.of(body[4 + int.from_bytes(body[:4]) :].removeprefix(HEADER))
 
 
 def values(source: Source, tags: Sequence[int]) -> Iterator[tuple[int, bytes]]:
@@ -154,6 +169,15 @@ def self_contained(tiff: Tiff) -> bool:
     except Damaged:
         return False
     return size <= 2 * tiff.source.size  # a few tags may share a value, but not thousands
+
+
+def _content_identifier(note: bytes) -> str:
+    """Apple's maker note is a big-endian directory at byte 14, whose offsets count from the note's start."""
+    if note.startswith(_APPLE_NOTE):
+        with suppress(Damaged):
+            tiff = Tiff(Source.of(b"MM\0*" + (14).to_bytes(4) + note[8:]))
+            return (tiff.value(tiff.first, _CONTENT_IDENTIFIER) or b"").partition(b"\0")[0].decode("latin-1")
+    return ""
 
 
 def _items(xp: bytes) -> list[str]:

@@ -36,7 +36,7 @@ def read_facts(places: Sequence[Place], takeout: Takeout) -> Facts:
         caption=captions[0] if captions else "",
         other_texts=(*titles[1:], *captions[1:]),
         place_fields=tuple(found(PLACE)),
-        position=next(filter(None, map(_on_earth, positions)), None),
+        position=next(filter(None, map(on_earth, positions)), None),
         camera=_camera(make, model),
         lens=lens,
         rating=next((rating for place in trusted for rating in _ratings(place)), 0),
@@ -85,7 +85,7 @@ def _degrees(text: str) -> float | None:
     return -size if match[4].upper() in ("S", "W") or text.startswith("-") else size
 
 
-def _on_earth(position: tuple[float, float] | None) -> tuple[float, float] | None:
+def on_earth(position: tuple[float, float] | None) -> tuple[float, float] | None:
     """0°, 0° is what a receiver writes when it has no fix."""
     if not position or not any(position) or not (abs(position[0]) <= 90 and abs(position[1]) <= 180):
         return None

@@ -64,8 +64,9 @@ class Records:
         return any(not part.value.isascii() and _is_utf8(part.value) for part in self._keywords)
 
 
-def in_resources(resources: bytes) -> bytes | None:
-    return next((part.value for part in _resources(resources) if part.name == _RECORDS), None)
+def in_resources(resources: bytes, name: bytes = _RECORDS) -> bytes | None:
+    """The records among Photoshop's resources, or the resource of another name."""
+    return next((part.value for part in _resources(resources) if part.name == name), None)
 
 
 def into_resources(resources: bytes, old: bytes, new: bytes) -> bytes:

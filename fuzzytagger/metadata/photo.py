@@ -52,7 +52,7 @@ def read(path: Path, ignoring: Collection[str] = ()) -> PhotoFile:
     """Raises PhotoError for a file that is no whole photo, and FileNotFoundError for one that is gone."""
     statuses, takeout = {}, read_takeout(path)
     with opened(path, FILE, path) as (photo, statuses[FILE]):
-        fingerprint, places = photo.container.source.digest(photo.container.image), [photo]
+        fingerprint, places = photo.container.fingerprint(), [photo]
         for name, file in locate(path).items():
             if name != FILE:
                 with opened(path, name, file) as (place, statuses[name]):
@@ -115,7 +115,7 @@ def describe(
         fields=tuple(each for place in places for each in place.fields),
         records={place.name: place.record for place in places if place.record},
         signatures={place.name: place.signature for place in places},
-        exposure="",
+        exposure=_exposure(places[0]),
         people=read_people(places, takeout),
         facts=facts,
         takeout=takeout,
@@ -128,6 +128,15 @@ def describe(
             for packet in place.packets
         ),
     )
+
+
+def _exposure(file: Place) -> str:
+    """Fractions of a second and serial numbers are left out, since a RAW or its JPEG may lack them."""
+    capture = file.container.capture
+    if capture.content_identifier:
+        return capture.content_identifier
+    model, taken = capture.model.strip(), dates.original(file)  # a video's capture has neither
+    return f"{model} {taken}" if model and taken else ""
 
 
 def _orientation(place: Place) -> int:

@@ -60,12 +60,23 @@ class Place:
         texts = {
             kind: [text for each in self.packets for text in each.texts(kind.name)] for kind in XMP_KINDS
         }
+        texts[SUBJECT] += [
+            word for word in dict.fromkeys(container.own_keywords) if word not in texts[SUBJECT]
+        ]
         texts |= {IPTC: self.iptc.keywords, XP: exif.keywords(blocks.xp or b"")}
         self.texts: Texts = {kind: found for kind, found in texts.items() if found}
         if any(len(found) > MAX_KEYWORDS for found in self.texts.values()):
             raise PastLimit(f"it has more keywords than the limit of {MAX_KEYWORDS:,}")
         self.record = next(filter(None, (record.read(packet, path) for packet in self.packets)), None)
         self.created = record.created(self._packet) if self._packet else {}
+        self._always_written = {SUBJECT, HIERARCHY, XP} if container.gets_xp else {SUBJECT, HIERARCHY}
+
+    def adopt_fields_of(self, photo: "Place") -> None:
+        """Have edits give this sidecar each XMP keyword field that its photo has.
+
+        Immich merges the two field by field, so the photo's `digiKam:TagsList` would hide all our words.
+        """
+        self._always_written |= photo.texts.keys() & set(XMP_KINDS)
 
     def keywords(self, kind: Kind, texts: Sequence[str] | None = None) -> list[Keyword]:
         flat = {text for each in (SUBJECT, IPTC, XP) for text in self.texts.get(each, ())}
@@ -96,7 +107,8 @@ class Place:
         names = {
             name for packet in self.packets for name in packet.names if not name.startswith(record.PREFIX)
         }
-        return bool(self.record) and names <= {SUBJECT.name, HIERARCHY.name} and not self.signature.program
+        ours = {SUBJECT.name, HIERARCHY.name, *self.created}
+        return bool(self.record) and names <= ours and not self.signature.program
 
     @property
     def holds_ours(self) -> bool:
@@ -113,7 +125,7 @@ class Place:
             edit = replace(edit, remove=edit.remove | stale)
         kinds = set(self.texts)
         if not edit.is_silent:
-            kinds |= {SUBJECT, HIERARCHY, XP} if self.container.gets_xp else {SUBJECT, HIERARCHY}
+            kinds |= self._always_written
         result, renamer = {}, Renamer(edit.renamings, self._all_keywords() if edit.renamings else ())
         for kind in (kind for kind in KINDS if kind in kinds):
 

@@ -3,7 +3,7 @@
 import io
 import struct
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from typing import Any, BinaryIO
+from typing import Any, BinaryIO, NamedTuple
 
 import xxhash
 
@@ -12,12 +12,20 @@ MAX_PARTS = 1 << 20  # segments, chunks, strips or XML elements in one file
 CUT_OFF = "the file ends early; it will be tried again when it changes"
 
 _CHUNK = 256 << 10  # stays in the processor's cache between being read and being hashed
-_HASHED_WHOLE = 16 << 20
-_SAMPLES = 256
-_SAMPLE = 32 << 10
 
 # New bytes, or bytes to copy from the old file.
 Piece = bytes | range
+
+
+class Sampling(NamedTuple):
+    """How much of some data is hashed. Fingerprints are stored, so these numbers must never change."""
+
+    whole_up_to: int  # bytes
+    samples: int
+    sample_size: int
+
+
+_IMAGE_SAMPLING = Sampling(whole_up_to=16 << 20, samples=256, sample_size=32 << 10)
 
 
 class Damaged(Exception):
@@ -98,11 +106,13 @@ class Source:
             position = stop
         return [*pieces, range(position, self.size)]
 
-    def digest(self, spans: Sequence[range]) -> str:
+    def digest(self, spans: Sequence[range], sampling: Sampling = _IMAGE_SAMPLING) -> str:
         """A hash of what the spans hold, wherever they lie. Of a large image, evenly spread samples count."""
         total = sum(map(len, spans))
         digest = xxhash.xxh3_128(struct.pack("<Q", total))
-        for chunk in self.stream(spans if total <= _HASHED_WHOLE else _samples(spans, total)):
+        for chunk in self.stream(
+            spans if total <= sampling.whole_up_to else _samples(spans, total, sampling)
+        ):
             digest.update(chunk)
         return digest.hexdigest()
 
@@ -145,10 +155,10 @@ def check_count(count: int, limit: int = MAX_PARTS) -> None:
         raise PastLimit(f"it has more parts than the limit of {limit:,}")
 
 
-def _samples(spans: Sequence[range], total: int) -> Iterator[range]:
-    step = total // _SAMPLES
+def _samples(spans: Sequence[range], total: int, sampling: Sampling) -> Iterator[range]:
+    step = total // sampling.samples
     passed = 0
     for span in spans:
         for start in range(-(passed % step), len(span), step):
-            yield span[max(start, 0) : max(start + _SAMPLE, 0)]
+            yield span[max(start, 0) : max(start + sampling.sample_size, 0)]
         passed += len(span)

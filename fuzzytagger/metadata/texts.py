@@ -53,6 +53,8 @@ def texts(place: Place, fields: TextFields) -> Iterator[str]:
     for source in place.container.exif_sources if fields.exif_tags else ():
         for tag, value in exif.values(source, fields.exif_tags):
             yield from _readings(tag, value)
+    for name in fields.xmp_properties:
+        yield from place.container.own_texts.get(name, ())
 
 
 def _readings(tag: int, value: bytes) -> list[str]:

@@ -104,6 +104,8 @@ class _Writing:
         if not inside and not sidecars:
             sidecars = [self._new_sidecar(style)]
         for place in sidecars:
+            if not inside and (place.name not in self._places or place.is_only_ours):
+                place.adopt_fields_of(self._places[FILE])
             self._draft_sidecar(place, place.rewrite(edit))
         return obstacle
 
@@ -197,10 +199,7 @@ class _Writing:
                     self._photo.trailing,
                 )
                 place.check(rewrite, new)
-                if (
-                    place.name == FILE
-                    and new.container.source.digest(new.container.image) != self._photo.fingerprint
-                ):
+                if place.name == FILE and new.container.fingerprint() != self._photo.fingerprint:
                     raise Unspliceable("the rewritten file did not pass its check")
             except (Damaged, PastLimit) as error:
                 raise Unspliceable(f"the rewritten file did not pass its check: {error}") from error

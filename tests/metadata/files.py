@@ -53,8 +53,10 @@ def packet(*properties, attributes=""):
     ).encode()
 
 
-def exif(xp=None, make="Acme", note=b"maker's own"):
+def exif(xp=None, make="Acme", note=b"maker's own", model=None):
     first = {piexif.ImageIFD.Make: make, piexif.ImageIFD.Orientation: 6}
+    if model:
+        first[piexif.ImageIFD.Model] = model
     if xp:
         first[piexif.ImageIFD.XPKeywords] = tuple(f"{xp}\0".encode("utf-16-le"))
     details = {piexif.ExifIFD.DateTimeOriginal: "2023:06:14 09:30:00", piexif.ExifIFD.MakerNote: note}
@@ -72,8 +74,8 @@ def iptc(*keywords, utf8=False):
     )
 
 
-def resources(records, digest=None):
-    parts = {0x404: records, 0x425: digest or hashlib.md5(records).digest(), 0x40B: b"odd"}
+def resources(records, digest=None, more=()):
+    parts = {0x404: records, 0x425: digest or hashlib.md5(records).digest(), 0x40B: b"odd", **dict(more)}
     return b"".join(
         struct.pack(">4sHHI", b"8BIM", key, 0, len(value)) + value + bytes(len(value) % 2)
         for key, value in parts.items()
@@ -194,7 +196,29 @@ def crw():
     details = heap(
         {0x180E: struct.pack("<III", 1686735000, 0, 0), 0x1810: struct.pack("<IIfi", 24, 16, 1, 90)}
     )
-    return b"II\x1a\0\0\0HEAPCCDR".ljust(26, b"\0") + heap({0x2005: bytes(range(99)), 0x300A: details})
+    entries = {0x2005: bytes(range(99)), 0x300A: details, 0x080A: b"Canon\0Canon PowerShot G2\0"}
+    return b"II\x1a\0\0\0HEAPCCDR".ljust(26, b"\0") + heap(entries)
+
+
+def jpeg_xl(*boxes):
+    """The codestream is no picture, which only a decoder would notice."""
+    parts = box(b"jxlp", b"\0\0\0\0\xff\x0a"), *boxes, box(b"jxlp", b"\x80\0\0\1", bytes(range(99)))
+    return box(b"JXL ", b"\r\n\x87\n") + box(b"ftyp", b"jxl \0\0\0\0jxl ") + b"".join(parts)
+
+
+def gif(xmp):
+    extension = b"!\xff\x0bXMP DataXMP" + xmp + b"\1" + bytes(range(255, -1, -1)) + b"\0"
+    data = picture("GIF", **_two_frames())
+    after_palette = 13 + 3 * (2 << (data[10] & 7))
+    return data[:after_palette] + extension + data[after_palette:]
+
+
+def psd(resources, layers=b"", packed=True):
+    """Grey, with 16 rows of 24 pixels."""
+    header = struct.pack(">4sH6xHIIHH", b"8BPS", 1, 1, 16, 24, 8, 1)
+    sections = b"".join(struct.pack(">I", len(each)) + each for each in (b"", resources, layers))
+    pixels = b"\0\1" + b"\0\2" * 16 + b"\xe9\x80" * 16 if packed else b"\0\0" + b"\x80" * 24 * 16
+    return header + sections + pixels
 
 
 def _two_frames():
@@ -240,6 +264,10 @@ def _samples():
         "photo.raf": raf(jpeg(exif=exif(), xmp=xmp)),
         "photo.mrw": mrw(),
         "photo.crw": crw(),
+        "photo.jxl": jpeg_xl(box(b"Exif", bytes(4), exif()[6:]), box(b"xml ", xmp)),
+        "photo.gif": gif(xmp),
+        "photo.bmp": picture("BMP"),
+        "photo.psd": psd(resources(records, more={0x422: exif()[6:], 0x424: xmp})),
     }
     return inside, beside
 

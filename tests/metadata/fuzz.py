@@ -24,7 +24,7 @@ from fuzzytagger.metadata.place import Place
 from fuzzytagger.metadata.source import Damaged, PastLimit, Source, Unspliceable
 from fuzzytagger.metadata.takeout import Takeout
 from fuzzytagger.metadata.undo import leftovers
-from tests.metadata import files
+from tests.metadata import files, videos
 
 TAG = Edit(
     (("dög",),), ("Rex",), frozenset({"holiday"}), (("Kept",),), Record("a", ("dög",), ("cat",), ("Rex",))
@@ -36,7 +36,7 @@ def exercise(data, name=FILE):
     """Read, tag and undo in memory. Refusals are in order; a draft that fails its own check is not."""
     try:
         place = Place(name, Path("photo"), Source.of(data))
-        fingerprint = place.container.source.digest(place.container.image)
+        fingerprint = place.container.fingerprint()
         describe([place], {FILE: os.stat(__file__)}, fingerprint, read_facts([place], Takeout()), Takeout())
     except (Damaged, PastLimit, PhotoError):
         return None
@@ -51,13 +51,17 @@ def exercise(data, name=FILE):
         data = b"".join(place.container.source.stream(rewrite.pieces))
         new = Place(name, place.path, Source.of(data))
         place.check(rewrite, new)
-        assert new.container.source.digest(new.container.image) == fingerprint
+        assert new.container.fingerprint() == fingerprint
         place, tagged = new, tagged or data
     return tagged
 
 
 def _named(*suffixes):
     return [data for name, data in files.SAMPLES.items() if name.endswith(suffixes)]
+
+
+def _videos(*suffixes):
+    return [data for name, data in videos.VIDEOS.items() if name.endswith(suffixes)]
 
 
 _PACKETS = [
@@ -76,6 +80,14 @@ TARGETS = {
     "tiff": (_named(".tif", ".dng"), exercise),
     "heif": (_named(".avif"), exercise),
     "raw": (_named(".cr3", ".raf", ".mrw", ".crw"), exercise),
+    "jpeg xl": (_named(".jxl"), exercise),
+    "gif": (_named(".gif"), exercise),
+    "bmp": (_named(".bmp"), exercise),
+    "psd": (_named(".psd"), exercise),
+    "quicktime": (_videos(".mov", ".mp4", ".3gp"), exercise),
+    "avi": (_videos(".avi"), exercise),
+    "matroska": (_videos(".mkv", ".webm"), exercise),
+    "transport stream": (_videos(".mts"), exercise),
     "xmp": (_PACKETS, lambda data: exercise(data, LONG_SIDECAR)),
     "exif": (
         [files.exif()[6:], files.exif("Holiday; a;")[6:]],

@@ -16,6 +16,7 @@ from tests.metadata.files import SAMPLES, bag, jpeg, packet, saved, tag, words
 WITH_EXIF = "camera.jpg edited.png magick.png edited.webp photo.avif photo.cr3 photo.raf photo.mrw photo.crw"
 WITH_XMP = (
     "edited.jpg extended.jpg edited.png magick.png edited.webp edited.tif photo.avif photo.cr3 photo.raf"
+    " photo.jxl photo.gif photo.psd"
 )
 
 
@@ -65,7 +66,7 @@ def test_names_on_faces_are_people_and_names_on_pets_are_not(tmp_path):
     assert read(saved(tmp_path, "a.jpg", jpeg(xmp=packet(regions)))).people == {"Anna", "Ben", "Cleo"}
 
 
-@pytest.mark.parametrize("format", ["JPEG", "PNG", "WEBP", "TIFF", "AVIF"])
+@pytest.mark.parametrize("format", ["JPEG", "PNG", "WEBP", "TIFF", "AVIF", "GIF", "BMP"])
 def test_other_pixels_have_another_fingerprint(tmp_path, format):
     one, other = (read(saved(tmp_path, "a.jpg", files.picture(format, shade))) for shade in (0, 1))
     assert one.fingerprint != other.fingerprint
@@ -109,12 +110,13 @@ def test_a_misnamed_file_is_handled_by_its_content(tmp_path):
     [
         (b"", "empty"),
         (b"<html>Not found</html>", "not a photo"),
-        (files.VIDEO, "not a photo"),
+        (b"BMW 320i, sold in the spring of 2019", "not a photo"),
+        (files.VIDEO, "ends early"),
         (SAMPLES["camera.jpg"][:-20] + bytes(20), "ends early"),
         (jpeg(files.segment(0xE1, b"a thumbnail ends with \xff\xd9"))[:-2], "ends early"),
         (SAMPLES["stereo.mpo"][:-20], "ends early"),
     ],
-    ids=["empty", "text", "video", "preallocated", "thumbnail", "second image"],
+    ids=["empty", "text", "like a BMP", "video", "preallocated", "thumbnail", "second image"],
 )
 def test_what_is_no_whole_photo_gets_one_clear_line(tmp_path, data, cause):
     with pytest.raises(PhotoError, match=rf"a\.jpg: .*{cause}"):
@@ -123,7 +125,18 @@ def test_what_is_no_whole_photo_gets_one_clear_line(tmp_path, data, cause):
 
 @pytest.mark.parametrize(
     "name",
-    ["edited.jpg", "progressive.jpg", "edited.png", "edited.webp", "edited.tif", "photo.avif", "photo.raf"],
+    [
+        "edited.jpg",
+        "progressive.jpg",
+        "edited.png",
+        "edited.webp",
+        "edited.tif",
+        "photo.avif",
+        "photo.raf",
+        "photo.jxl",
+        "photo.bmp",
+        "photo.psd",
+    ],
 )
 def test_a_copy_in_progress_is_refused_wherever_it_has_got_to(tmp_path, name):
     for length in range(len(SAMPLES[name]) - 1, 0, -13):

@@ -3,8 +3,9 @@ import os
 
 import pytest
 
+from fuzzytagger.metadata.photo import is_only_ours
 from fuzzytagger.metadata.write import Unfinished
-from tests.metadata.files import SAMPLES, bag, contents, jpeg, packet, saved, tag, undo, words
+from tests.metadata.files import SAMPLES, bag, contents, jpeg, packet, saved, tag, tiff, undo, words
 
 
 @pytest.mark.parametrize("mode", ["file", "sidecar"])
@@ -85,3 +86,22 @@ def test_keywords_that_cannot_be_taken_out_are_a_failure_and_the_sidecar_is_clea
     with pytest.raises(Unfinished, match="stay in the photo itself: it has hard links") as failure:
         undo(path)
     assert (failure.value.photo.places, words(failure.value.photo)) == (("file",), ["dog"])
+
+
+def test_a_new_sidecar_has_the_photos_keyword_fields_and_is_still_only_ours(tmp_path):
+    data = tiff({50706: b"\1\4\0\0", 700: packet(bag("digiKam:TagsList", "Places/Bern"))})
+    path = saved(tmp_path, "a.dng", data)
+    tag(path, "cat")
+    after = tag(path, "animal|dog")
+    assert words(after, "digiKam:TagsList", "photo.ext.xmp") == ["Places|Bern", "Auto tags|animal|dog"]
+    assert is_only_ours(tmp_path / "a.dng.xmp")
+    undo(path)
+    assert contents(tmp_path) == {"a.dng": data}
+
+
+def test_a_sidecar_to_which_another_program_added_a_keyword_field_is_not_only_ours(tmp_path):
+    tag(saved(tmp_path, "photo.dng"), "dog")
+    sidecar = tmp_path / "photo.dng.xmp"
+    added = b'about="" xmlns:digiKam="http://www.digikam.org/ns/1.0/" digiKam:TagsList="Bern"'
+    sidecar.write_bytes(sidecar.read_bytes().replace(b'about=""', added))
+    assert not is_only_ours(sidecar)

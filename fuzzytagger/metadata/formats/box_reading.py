@@ -1,9 +1,12 @@
-"""Reading the boxes of a HEIC, AVIF or CR3 from a `Source`, within the limits for metadata."""
+"""Reading the boxes of a HEIC, AVIF, CR3, JPEG XL or MP4 from a `Source`, within the limits for metadata."""
 
 from collections.abc import Iterator
 
 from fuzzytagger.boxes import BadBoxSize, Box, first_body, walk_boxes
 from fuzzytagger.metadata.source import CUT_OFF, Damaged, Source, check_count
+
+XMP_UUID = bytes.fromhex("be7acfcb97a942e89c71999491e3afac")
+CANON_UUID = bytes.fromhex("85c0b687820f11e08111f4ce462b6a48")
 
 _MAX_BOXES = 0xFFFF
 
@@ -21,6 +24,12 @@ def boxes(source: Source, span: range) -> Iterator[Box]:
 def box(source: Source, span: range, kind: bytes) -> range:
     """The body of the first box of a type, which is empty if there is none."""
     return first_body(boxes(source, span), kind)
+
+
+def extension(source: Source, span: range, uuid: bytes) -> range:
+    """The body of the first box that has this UUID for a type, which is empty if there is none."""
+    bodies = (body for kind, body in boxes(source, span) if kind == b"uuid")
+    return next((body[16:] for body in bodies if source.take(body[:16]) == uuid), range(0))
 
 
 class Cursor:

@@ -30,9 +30,16 @@ class Container:
         self.more_xmp: list[bytes] = []  # packets that we read but never write
         self.capture = Capture()
         self.own_dates: list[str] = []  # those that the format keeps itself, the most trusted first
+        # When a video was recorded, the most trusted first. Each is local time, unless it ends in Z.
+        self.recorded: list[str] = []
+        self.own_keywords: list[str] = []  # from a video's own tags
+        self.own_texts: dict[str, list[str]] = {}  # likewise, under the names that XMP has for them
         self.exif_sources: list[Source] = []  # each TIFF structure that holds EXIF tags
         self.trailing = 0  # the number of bytes after the image, where finding that takes a search
         self.refusal = ""  # why it can't be spliced, if that is known from reading it
+
+    def fingerprint(self) -> str:
+        return self.source.digest(self.image)
 
     def attachments(self) -> list[range]:
         """What follows the image, as its readers find it. Unspliceable if a splice could lose it."""

@@ -33,10 +33,7 @@ class Heif(Container):
                 self.image += spans
         if not any(self.image):
             raise Damaged("it holds no still image")
-        block = next(iter(blocks[b"Exif"]), b"")
-        capture, xp = self._read_exif(
-            Source.of(block[4 + int.from_bytes(block[:4]) :].removeprefix(exif.HEADER))
-        )
+        capture, xp = self._read_exif(exif.in_box(next(iter(blocks[b"Exif"]), b"")))
         self.capture = replace(capture, orientation=self._orientation())
         self.blocks = Blocks(xp=xp)
         self.more_xmp = blocks[_XMP]

@@ -1,5 +1,6 @@
 """PNG: XMP in an iTXt chunk, EXIF in eXIf, and either or IPTC in ImageMagick's "raw profiles"."""
 
+import re
 import struct
 import zlib
 from contextlib import suppress
@@ -21,6 +22,8 @@ from fuzzytagger.metadata.source import (
 _XMP = b"XML:com.adobe.xmp"
 _CREATED = b"Creation Time"
 _PROFILE = b"Raw profile type "
+# A raw profile is a line with its name, which may have several words, its length, and hexadecimal digits.
+_PROFILE_HEADER = re.compile(rb"\n?([^\n]*)\n\s*\d+\s")
 _LABELS = {
     _XMP: "xmp",
     _PROFILE + b"xmp": "xmp",
@@ -35,6 +38,7 @@ class _Held(NamedTuple):
     place: tuple[int, int]
     label: bytes  # empty for eXIf
     data: bytes
+    profile_name: bytes = b""
 
 
 class Png(Container):
@@ -84,10 +88,10 @@ class Png(Container):
         after_header = self.image[0].stop + 4
         changes = {}
         for name, data in new.items():
-            place, label, _ = self._held.get(name, _Held((after_header, after_header), _XMP, b""))
-            if place[0] in self._pinned:
+            held = self._held.get(name, _Held((after_header, after_header), _XMP, b""))
+            if held.place[0] in self._pinned:
                 raise Unspliceable("its iDOT chunk holds offsets across its metadata")
-            changes[place] = _chunk(label, data) if data else b""
+            changes[held.place] = _chunk(held._replace(data=data)) if data else b""
         return self.source.replaced(changes)
 
     def _note(self, kind: bytes, span: range) -> None:
@@ -114,7 +118,8 @@ class Png(Container):
             if label in _LABELS:
                 with suppress(zlib.error, ValueError, IndexError):
                     data = self._decode(kind, label, self.source.take(body[len(label) + 1 :]))
-                    return self._hold(_LABELS[label], _Held((span.start, span.stop), label, data))
+                    name, data = _read_profile(data) if label.startswith(_PROFILE) else (b"", data)
+                    return self._hold(_LABELS[label], _Held((span.start, span.stop), label, data, name))
                 self.refusal = "a chunk of its metadata is damaged"
         return None
 
@@ -133,16 +138,23 @@ class Png(Container):
         check_size(MAX_METADATA - self._budget)
         if compressed and not inflater.eof:
             raise ValueError
-        # A raw profile is its name, its length and then hexadecimal digits.
-        return bytes.fromhex(data.split(None, 2)[2].decode()) if label.startswith(_PROFILE) else data
+        return data
 
 
-def _chunk(label: bytes, data: bytes) -> bytes:
+def _read_profile(text: bytes) -> tuple[bytes, bytes]:
+    """A raw profile's name and its data."""
+    if not (header := _PROFILE_HEADER.match(text)):
+        raise ValueError
+    return header[1], bytes.fromhex(text[header.end() :].decode())
+
+
+def _chunk(held: _Held) -> bytes:
+    label, data = held.label, held.data
     if not label:
         body = b"eXIf" + data
     elif label == _XMP:
         body = b"iTXt" + label + bytes(5) + data
     else:
-        text = b"\n%b\n%8d\n%b\n" % (label.removeprefix(_PROFILE), len(data), data.hex("\n", -36).encode())
+        text = b"\n%b\n%8d\n%b\n" % (held.profile_name, len(data), data.hex("\n", -36).encode())
         body = b"zTXt" + label + bytes(2) + zlib.compress(text)
     return struct.pack(">I", len(body) - 4) + body + struct.pack(">I", zlib.crc32(body))

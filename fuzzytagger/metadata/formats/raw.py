@@ -5,7 +5,7 @@ from dataclasses import replace
 from datetime import UTC, datetime
 
 from fuzzytagger.metadata import exif
-from fuzzytagger.metadata.formats.box_reading import box, boxes
+from fuzzytagger.metadata.formats.box_reading import CANON_UUID, XMP_UUID, box, extension
 from fuzzytagger.metadata.formats.container import Blocks, Container
 from fuzzytagger.metadata.formats.jpeg import Jpeg
 from fuzzytagger.metadata.ifd import Tiff
@@ -13,10 +13,8 @@ from fuzzytagger.metadata.source import CUT_OFF, Damaged, Source, check_count
 
 CAMERA_ORIGINAL = "RAW files are never written"
 
-_CANON = bytes.fromhex("85c0b687820f11e08111f4ce462b6a48")
-_XMP = bytes.fromhex("be7acfcb97a942e89c71999491e3afac")
 _PREVIEW = bytes.fromhex("eaf42b5e1c984b88b9fbb7dc406e4d16")
-_RAW_DATA, _CAPTURED, _IMAGE_INFO = 0x2005, 0x180E, 0x1810
+_RAW_DATA, _CAMERA, _CAPTURED, _IMAGE_INFO = 0x2005, 0x080A, 0x180E, 0x1810
 _MAX_ENTRIES = 4096
 
 
@@ -27,21 +25,17 @@ class Cr3(Container):
         super().__init__(source)
         self.refusal = CAMERA_ORIGINAL
         whole = range(source.size)
-        self.image = [box(source, whole, b"mdat") or self._extension(whole, _PREVIEW)]
+        self.image = [box(source, whole, b"mdat") or extension(source, whole, _PREVIEW)]
         if not any(self.image):
             raise Damaged(CUT_OFF)
-        canon = self._extension(box(source, whole, b"moov"), _CANON)
+        canon = extension(source, box(source, whole, b"moov"), CANON_UUID)
         first, xp = self._read_exif(source.window(box(source, canon, b"CMT1")))
         details, _ = self._read_exif(source.window(box(source, canon, b"CMT2")))
         self.capture = replace(first, original=details.original, digitized=details.digitized)
         with suppress(Damaged):
             gps = Tiff(source.window(box(source, canon, b"CMT4")))
             self.capture = replace(self.capture, position=exif.position_in(gps, gps.first))
-        self.blocks = Blocks(source.take(self._extension(whole, _XMP)) or None, xp=xp)
-
-    def _extension(self, span: range, uuid: bytes) -> range:
-        bodies = (body for kind, body in boxes(self.source, span) if kind == b"uuid")
-        return next((body[16:] for body in bodies if self.source.take(body[:16]) == uuid), range(0))
+        self.blocks = Blocks(source.take(extension(source, whole, XMP_UUID)) or None, xp=xp)
 
 
 class Raf(Container):
@@ -87,6 +81,9 @@ class Crw(Container):
             # The camera's local time, counted as if it were UTC.
             taken = datetime.fromtimestamp(source.number("<I", span.start), UTC)
             self.capture = replace(self.capture, original=taken.isoformat())
+        if span := found.get(_CAMERA):  # the make and then the model, each ended by a zero
+            model = source.take(span[:256]).partition(b"\0")[2].partition(b"\0")[0]
+            self.capture = replace(self.capture, model=model.decode("latin-1"))
         if span := found.get(_IMAGE_INFO):
             turn = source.number("<i", span.start + 12) % 360
             self.capture = replace(self.capture, orientation={90: 6, 180: 3, 270: 8}.get(turn, 1))

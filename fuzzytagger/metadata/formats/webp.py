@@ -3,9 +3,9 @@
 import struct
 
 from fuzzytagger.metadata import exif
-from fuzzytagger.metadata.formats import trailer
+from fuzzytagger.metadata.formats import riff, trailer
 from fuzzytagger.metadata.formats.container import SIGNED, Blocks, Container
-from fuzzytagger.metadata.source import Damaged, Piece, Source, Unspliceable, check_count
+from fuzzytagger.metadata.source import Damaged, Piece, Source, Unspliceable
 
 _HAS_XMP, _HAS_EXIF, _HAS_ALPHA = 0x04, 0x08, 0x10
 _FIRST = 12
@@ -16,17 +16,14 @@ class WebP(Container):
         super().__init__(source)
         self._end = source.span(8, source.number("<I", 4)).stop
         self._chunks: dict[bytes, range] = {}  # the body of the first of each kind
-        position, count = _FIRST, 0
-        while position + 8 <= self._end:
-            check_count(count := count + 1)
-            kind, length = source.unpack("<4sI", position)
-            body = source.span(position + 8, length)
+        position = _FIRST
+        for kind, body in riff.chunks(source, range(_FIRST, self._end)):
             if kind in (b"VP8 ", b"VP8L", b"ALPH", b"ANMF"):
                 self.image.append(body)
             elif kind in self._chunks and kind in (b"XMP ", b"EXIF", b"VP8X"):
                 self.refusal = "it holds the same kind of metadata twice"
             self._chunks.setdefault(kind, body)
-            position = body.stop + length % 2
+            position = body.stop + len(body) % 2
         if not self.image:
             raise Damaged("the WebP holds no image")
         if position != self._end:
