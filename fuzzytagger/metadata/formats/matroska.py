@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import suppress
 from datetime import UTC, datetime
+from itertools import islice
 from typing import NamedTuple
 
 from fuzzytagger.metadata.formats.video import (
@@ -23,7 +24,7 @@ _TAGS, _TAG, _SIMPLE_TAG, _TAG_NAME, _TAG_TEXT = 0x1254C367, 0x7373, 0x67C8, 0x4
 _TARGETS, _TARGET_PARTS = 0x63C0, (0x63C4, 0x63C5, 0x63C6)  # a chapter, a track or an attachment
 _EPOCH = datetime(2001, 1, 1, tzinfo=UTC)
 _MAX_ELEMENTS = 0xFFFF
-_MAX_TAGS = 256
+_MAX_ALIKE = 256  # that are read of one list, since some programs put every cluster into the table
 
 
 class _Element(NamedTuple):
@@ -100,11 +101,11 @@ class Matroska(Video):
         for tag in self._all(self._parts.get(_TAGS, range(0)), _TAG):
             targets = self._all(tag, _TARGETS)
             if not any(self._number(target, part) for target in targets for part in _TARGET_PARTS):
-                for each in self._all(tag, _SIMPLE_TAG)[:_MAX_TAGS]:
+                for each in self._all(tag, _SIMPLE_TAG):
                     yield self._text(each, _TAG_NAME), self._text(each, _TAG_TEXT)
 
     def _all(self, span: range, kind: int) -> list[range]:
-        return [each.body for each in self._elements(span) if each.kind == kind]
+        return list(islice((each.body for each in self._elements(span) if each.kind == kind), _MAX_ALIKE))
 
     def _value(self, span: range, kind: int) -> bytes:
         return self.source.take(next(iter(self._all(span, kind)), range(0))[:MAX_TEXT])
