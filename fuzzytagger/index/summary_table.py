@@ -21,8 +21,8 @@ from fuzzytagger.index.vectors import Vectors
 
 log = logging.getLogger(__name__)
 
-BLOCK = 1024  # rows that are read and checked together, few enough to stay in the processor's cache
-MANY_BLOCKS = 5  # making these again takes long enough to tell the owner
+BLOCK = 2048  # rows that are read and checked together, few enough to stay in the processor's cache
+MANY_BLOCKS = 3  # making more than these again takes long enough to tell the owner
 MOST_THREADS = 4  # more would only wait for memory and for one another
 SUFFIX = ".summaries"
 # It is odd, so that no seal is zero. Its parameter is the version of the summaries.
