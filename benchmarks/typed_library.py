@@ -1,4 +1,4 @@
-"""A library as a family might have it, assembled from COCO's test photos: folders, dates, positions and texts."""
+"""A library as a family might have it, made of COCO's test photos: folders, dates, positions and texts."""
 
 import json
 import shutil

@@ -1,3 +1,4 @@
+import os
 from contextlib import suppress
 
 import pytest
@@ -5,6 +6,9 @@ from hypothesis import settings
 
 from fuzzytagger.errors import TaggerError
 from fuzzytagger.vision.siglip.features import Siglip
+
+# Tests run side by side, and the idle threads of one would spin on the core of another.
+os.environ["OPENBLAS_NUM_THREADS"] = "1"
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("seeded")

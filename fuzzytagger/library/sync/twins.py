@@ -18,12 +18,12 @@ from fuzzytagger.metadata.photo import PhotoFile, read
 TOP_INODE = 5  # up to here, a number is that of every drive's top folder, or stands for none
 
 
-def inodes_of(photo: PhotoFile) -> tuple[str, str]:
-    """What the file and its folder keep when they are renamed."""
+def inodes_of(photo: PhotoFile, known: tuple[str, ...] = ()) -> tuple[str, str]:
+    """What the file and its folder keep when they are renamed. The `known` stay if the folder is gone."""
     try:
         folder = os.stat(photo.path.parent)
     except OSError:
-        return "", ""
+        return (known[0], known[1]) if known else ("", "")
     file, parent = (f"{folder.st_dev:x}.{n:x}" if n > TOP_INODE else "" for n in (photo.inode, folder.st_ino))
     return file, parent
 

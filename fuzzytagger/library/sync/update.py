@@ -117,7 +117,7 @@ class Updater:
             path=str(photo.path),
             state="present",
             stamp=photo.stamp,
-            inodes=inodes_of(photo),
+            inodes=inodes_of(photo, old.inodes),
             passed_on=False,
             time_shift=_time_shift(old, photo),
             fingerprint=photo.fingerprint,

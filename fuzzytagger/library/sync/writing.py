@@ -35,7 +35,9 @@ def write_out(entry: Entry, photo: PhotoFile, library: str, settings: Settings) 
         return entry._replace(error=failure.cause + kept)
     words = having_written(entry.keywords, after)
     if after.marks[FILE] != photo.marks[FILE]:
-        entry = entry._replace(time_shift=entry.time_shift + time_shift, inodes=inodes_of(after))
+        entry = entry._replace(
+            time_shift=entry.time_shift + time_shift, inodes=inodes_of(after, entry.inodes)
+        )
     return entry._replace(
         keywords=words, stamp=after.stamp, error=error or what_stays(words, after.obstacle, settings)
     )
