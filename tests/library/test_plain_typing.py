@@ -129,6 +129,27 @@ def test_the_reading_is_told(search, query, reading):
     assert search(query).reading == reading
 
 
+@pytest.mark.parametrize(
+    "negation",
+    ["not in Paris", "not taken in France", "not from 2019", "not the bus", "without a bus", "no buses"]
+    + ["except Paris", "except in place:Paris", "other than (Paris or Rome)", "-bus", "-Paris", '-"bus"'],
+)
+def test_a_negation_excludes_what_was_meant(search, negation):
+    assert stems(search(f"(bus or zebra) {negation}")) == "zebra"
+
+
+def test_a_word_that_only_looks_like_a_negation_is_none(search, library):
+    with library.index.writing():
+        facts = Facts(title="Doctors without Borders")
+        library.index.put(Entry("/srv/cloud/Library/gala.jpg", fingerprint="gala", facts=facts))
+    assert stems(search("doctors without borders")) == "gala"
+    assert search("no entry").reading == "description “no entry”"
+
+
+def test_a_typo_after_not_gets_a_suggestion_although_photos_are_found(search):
+    assert search("not Tanzannia").hints == ["Did you mean “tanzania” for “Tanzannia”?"]
+
+
 def test_a_typo_gets_a_close_suggestion_or_none(search):
     suggestions = {"zebar": "zebra", "Tanzannea": "tanzania", "Sdinye": None, "safri": "safari", "worm": None}
     for typo, meant in suggestions.items():

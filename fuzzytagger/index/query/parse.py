@@ -43,8 +43,9 @@ PREFIXES = {  # each with an example
     "is": "untagged",
     "rejected": "dog",
 }
+_NO_OPERAND = ("and", "or", ")", "end")  # the kinds of token with which no part of a query starts
 _TOKEN = re.compile(
-    rf"""(?P<bracket>[()])
+    rf"""(?P<sign>[()] | (?<![^\s(])-(?=[^\W\d]|["“„(]))
       | (?:(?P<filter>{"|".join(PREFIXES)}):\s*)?
         (?: ["“„] (?P<quoted>(?:\\["\\“”]|[^"“”])*) (?P<closed>["“”])? | (?P<bare>[^\s()]+) )""",
     re.VERBOSE | re.IGNORECASE,
@@ -60,7 +61,7 @@ class QueryError(TaggerError):
 
 
 class Token(NamedTuple):
-    kind: str  # a bracket, an operator, a filter's name, "quoted", "bare" or "end"
+    kind: str  # a bracket, a minus, an operator, a filter's name, "quoted", "bare" or "end"
     text: str
     position: int
     end: int
@@ -74,9 +75,14 @@ def quote_if_needed(text: str) -> str:
     return text if text.isalnum() and text.lower() not in OPERATORS else quote(text)
 
 
-def parse(text: str, is_term: Callable[[str], bool]) -> Query:
+def parse(
+    text: str,
+    is_term: Callable[[str], bool],
+    is_filler: Callable[[str], bool] = lambda word: False,
+    is_negation: Callable[[str, str], bool] = lambda word, following: False,
+) -> Query:
     """`not` binds tightest, then `and` (or a space), then `or`. `is_term` finds words that go together."""
-    parser = Parser(text, is_term)
+    parser = Parser(text, is_term, is_filler, is_negation)
     query = And(()) if parser.token.kind == "end" else parser.either(0)
     if parser.token.kind != "end":
         raise parser.error("This bracket closes nothing.")
@@ -84,8 +90,14 @@ def parse(text: str, is_term: Callable[[str], bool]) -> Query:
 
 
 class Parser:
-    def __init__(self, text: str, is_term: Callable[[str], bool]) -> None:
-        self.text, self.is_term = text, is_term
+    def __init__(
+        self,
+        text: str,
+        is_term: Callable[[str], bool],
+        is_filler: Callable[[str], bool],
+        is_negation: Callable[[str, str], bool],
+    ) -> None:
+        self.text, self.is_term, self.is_filler, self.is_negation = text, is_term, is_filler, is_negation
         self.tokens, self.at = _tokens(text), 0
 
     @property
@@ -116,21 +128,31 @@ class Parser:
         token = self.token
         if depth > MOST_DEPTH:
             raise self.error(f"The query is nested more than {MOST_DEPTH} deep.")
-        if self.take("not"):
-            return Not(self.one(depth + 1))
+        if self.take("not") or self.take("-"):
+            return self.negated(depth + 1)
         if self.take("("):
             inner = self.either(depth + 1)
             if not self.take(")"):
                 raise self.error("This bracket is never closed.", token)
             return inner
         if token.kind == "bare":
-            return self.phrase()
-        if token.kind in ("and", "or", ")", "end") or not token.text.strip():
+            typed = self.phrase()
+            is_negation = self.token.kind not in _NO_OPERAND and self.is_negation(typed.text, self.token.text)
+            return self.negated(depth + 1) if is_negation else typed
+        if token.kind in _NO_OPERAND or not token.text.strip():
             raise self.error("A word is missing here.")
         self.at += 1
         if token.kind == "quoted":
             return Typed(token.text, (token.position, token.end), is_quoted=True)
         return self.prefixed(token)
+
+    def negated(self, depth: int) -> Not:
+        """`not in Paris` excludes Paris, and not the filler before it."""
+        while True:
+            part = self.one(depth)
+            is_filler = isinstance(part, Typed) and not part.is_quoted and self.is_filler(part.text)
+            if not is_filler or self.token.kind in _NO_OPERAND:
+                return Not(part)
 
     def prefixed(self, token: Token) -> Query:
         match token.kind:
@@ -197,11 +219,11 @@ def _tokens(text: str) -> list[Token]:
             raise QueryError(text, match.start(), f"The query has more than {MOST_TOKENS:,} words.")
         if match["quoted"] is not None and not match["closed"]:
             raise QueryError(text, match.start("quoted") - 1, "This quotation mark is never closed.")
-        word = match["bracket"] or match["bare"] or re.sub(r'\\(["\\“”])', r"\1", match["quoted"])
+        word = match["sign"] or match["bare"] or re.sub(r'\\(["\\“”])', r"\1", match["quoted"])
         if match["filter"] or match["quoted"] is not None:
             kind = (match["filter"] or "quoted").lower()
         else:
-            kind = word.lower() if word.lower() in (*OPERATORS, "(", ")") else "bare"
+            kind = word.lower() if match["sign"] or word.lower() in OPERATORS else "bare"
         tokens.append(Token(kind, word, *match.span()))
     return [*tokens, Token("end", "", len(text), len(text))]
 

@@ -91,7 +91,7 @@ class Finder:
             total -= files - len(ids)
         if sort == "date":
             ids = self._engine.newest_first(ids[:limit] if example or like else ids)
-        hints = [*self._hints(tree), *(() if ids else self._typos(reader.unknown))]
+        hints = [*self._hints(tree), *self._typos(reader.unknown_excluded if ids else reader.unknown)]
         reading = "" if is_everything else said(tree)
         return Results(
             self._index, self.vocabulary, ids[:limit], total, list(dict.fromkeys(hints)), reading, more
@@ -122,7 +122,7 @@ class Finder:
         reader = Reader(
             self._engine, self._senses, self.vocabulary, self._language, lambda: self._likeness.can_describe()
         )
-        return reader.read(parse(text, reader.is_term)), reader
+        return reader.read(parse(text, reader.is_term, reader.is_filler, reader.is_negation)), reader
 
     def _described(self, phrase: str, among: Among) -> Matches:
         return self._likeness.described(phrase, among)

@@ -74,6 +74,7 @@ class Reader:
     ) -> None:
         self.keywords: list[Typed] = []  # those that were read as keywords to look for
         self.unknown: list[str] = []  # the words that the library has nowhere
+        self.unknown_excluded: list[str] = []  # those of them that stand after `not`
         self.descriptions = 0
         self._engine, self._senses, self._vocabulary = engine, senses, vocabulary
         self._can_describe = can_describe
@@ -81,16 +82,30 @@ class Reader:
         self._dates = Dates(languages, date.today())
         self._filler = {word for each in languages for word in each.filler}
         self._describing = {word for each in languages for word in each.describing}
+        self._negations = {word for each in languages for word in each.negations}
 
     def is_term(self, text: str) -> bool:
         """Whether words mean one thing together."""
         if self._senses.is_keyword(text) or self._dates.read(text) or fold(text) in self._filler:
+            return True
+        if fold(text) in self._negations:
             return True
         words = fold(text).split() or [""]
         if (words[0] in self._filler and words[0] != "the") or words[-1] in self._filler:
             return False
         is_name = self._engine.facts.narrowed(Fact(text, ("place", "person"))).kinds
         return bool(is_name) and not all(map(self._senses.is_keyword, words))
+
+    def is_filler(self, text: str) -> bool:
+        return fold(text) in self._filler and not self._senses.is_keyword(text)
+
+    def is_negation(self, text: str, following: str) -> bool:
+        """Not in a title such as "Doctors without Borders", nor in a description such as `no entry sign`."""
+        if fold(text) not in self._negations or self._senses.is_keyword(text):
+            return False
+        if fold(text) == "no" and not self._senses.is_keyword(following):
+            return False
+        return not self._engine.facts.narrowed(Fact(f"{text} {following}", FACT_KINDS)).kinds
 
     def read(self, query: Query) -> Query:
         match query:
@@ -104,8 +119,9 @@ class Reader:
             case Or(parts):
                 return Or(tuple(map(self.read, parts)))
             case Not(part):
-                wanted = list(self.keywords)
+                wanted, unknown_before = list(self.keywords), len(self.unknown)
                 excluded, self.keywords = self.read(part), wanted
+                self.unknown_excluded += self.unknown[unknown_before:]
                 return Not(excluded)
             case Anywhere(text):
                 return Or((Word(text), self.fact(text, FACT_KINDS)))
@@ -151,7 +167,7 @@ class Reader:
             return Term(typed, Role.OUR_KEYWORD if is_ours else Role.OWN_KEYWORD, query)
         if (" " in text or not typed.is_quoted) and (when := self._dates.read(text)):
             return Term(typed, Role.DATE, self._or_a_person(when, text))
-        if folded in self._filler and not typed.is_quoted:
+        if self.is_filler(text) and not typed.is_quoted:
             return Term(typed, Role.FILLER, And(()))
         fact = self.fact(text, FACT_KINDS)
         if not fact.kinds and folded not in self._describing:

@@ -8,11 +8,12 @@ class Wording(NamedTuple):
     seasons: list[str]  # from spring on; a slash stands between two names of one
     filler: list[str]  # it is dropped
     describing: list[str]  # it says what a picture shows, even if some title or folder has it too
+    negations: list[str]  # they stand for `not`
 
     @classmethod
-    def of(cls, months: str, seasons: str, filler: str, describing: str) -> "Wording":
-        phrases = [each.replace("_", " ") for each in filler.split()]
-        return cls(months.split(), seasons.split(), phrases, describing.split())
+    def of(cls, *lists: str) -> "Wording":
+        """Spaces separate the entries of each list, and an underscore joins the words of one."""
+        return cls(*([entry.replace("_", " ") for entry in each.split()] for each in lists))
 
 
 _WORDINGS = {
@@ -24,6 +25,7 @@ _WORDINGS = {
         """man men woman women lady guy boy boys girl girls someone somebody
         red green blue yellow black white brown grey gray pink purple golden
         big large small little old young two three four five 2 3 4 5""",
+        "without except excluding other_than no",
     ),
     "de": (
         "januar/janner februar marz/maerz april mai juni juli august september oktober november dezember",
@@ -32,6 +34,7 @@ _WORDINGS = {
         von vom im am an auf aus mit bei beim zu zum zur foto fotos bild bilder""",
         """mann manner frau frauen junge madchen rot rote roter rotes grun grune gruner grunes
         blau blaue blauer blaues schwarz schwarze schwarzer schwarzes weiss weisse weisser weisses""",
+        "ohne ausser nicht",
     ),
     "fr": (
         "janvier fevrier mars avril mai juin juillet aout septembre octobre novembre decembre",
@@ -39,12 +42,14 @@ _WORDINGS = {
         """le la les un une des du de mon ma mes nos et a au aux en dans sur avec chez
         photo photos image images""",
         "homme hommes femme femmes garcon fille rouge vert verte bleu bleue jaune noir noire blanc blanche",
+        "sans sauf",
     ),
     "es": (
         "enero febrero marzo abril mayo junio julio agosto septiembre octubre noviembre diciembre",
         "primavera verano otono invierno",
         "el la los las un una unos unas de del mi mis y a al en con por foto fotos imagen imagenes",
         "hombre hombres mujer mujeres chico chica rojo roja verde azul amarillo negro negra blanco blanca",
+        "sin excepto",
     ),
 }
 
