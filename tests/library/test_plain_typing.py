@@ -150,6 +150,26 @@ def test_a_typo_after_not_gets_a_suggestion_although_photos_are_found(search):
     assert search("not Tanzannia").hints == ["Did you mean “tanzania” for “Tanzannia”?"]
 
 
+@pytest.mark.parametrize(
+    ("query", "reading"),
+    [
+        ("#bus", "keyword “bus”"),
+        ("'zebra' + buses.", "keyword “zebra” and keyword “buses”"),
+        ("photos I took in Paris", "“Paris” (place)"),
+        ("my videos from 2019", "is:video and date 2019"),
+        ("2019/Anna's birthday", "folder “2019/Anna's birthday”"),
+        ("/srv/cloud/Library/Pets", "folder “/srv/cloud/Library/Pets”"),
+        *((name, f"“{name}” (found nowhere)") for name in ("IMG_04", "DSC9999", "dog.png", "tag:dog", "/")),
+    ],
+)
+def test_what_describes_no_picture_is_no_description(search, query, reading):
+    assert search(query).reading == reading
+
+
+def test_an_unknown_prefix_is_named(search):
+    assert search("location:Paris").hints[0].startswith("`location:` is no prefix. There are any:, keyword:")
+
+
 def test_a_typo_gets_a_close_suggestion_or_none(search):
     suggestions = {"zebar": "zebra", "Tanzannea": "tanzania", "Sdinye": None, "safri": "safari", "worm": None}
     for typo, meant in suggestions.items():

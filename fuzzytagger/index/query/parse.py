@@ -229,7 +229,7 @@ def _tokens(text: str) -> list[Token]:
 
 
 def _trimmed(text: str) -> str:
-    return text.rstrip(",;?!") or text
+    return text.rstrip(",;?!.*'").lstrip("#*'") or text
 
 
 def _date(text: str) -> str:

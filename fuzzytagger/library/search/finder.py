@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
@@ -12,7 +13,7 @@ from typing import TYPE_CHECKING
 from fuzzytagger.errors import TaggerError
 from fuzzytagger.index.index import Index
 from fuzzytagger.index.query.engine import Among, Engine, Matches
-from fuzzytagger.index.query.parse import parse, quote, quote_if_needed
+from fuzzytagger.index.query.parse import PREFIXES, parse, quote, quote_if_needed
 from fuzzytagger.index.query.tree import (
     FACT_KINDS,
     FACT_PREFIXES,
@@ -168,6 +169,8 @@ class Finder:
             match leaf:
                 case In(folder) if not self._engine.folders(folder):
                     yield f"No folder of photos is called “{folder}”."
+                case Fact(text, ()) if prefix := re.match(r"[a-zA-Z]{2,}:(?=\w)", text):
+                    yield f"`{prefix[0]}` is no prefix. There are {', '.join(f'{each}:' for each in PREFIXES)}"
                 case Word(text) if "|" in text and not self._senses.is_keyword(text):
                     yield f"“{text}” is no path in your keyword tree; `tagger keywords --tree` shows that."
 

@@ -1,5 +1,6 @@
 """What plainly typed words mean: keywords, dates, filler, facts or a description."""
 
+import re
 from collections.abc import Callable, Sequence
 from datetime import date
 from enum import Enum, auto
@@ -15,6 +16,7 @@ from fuzzytagger.index.query.tree import (
     Anywhere,
     Described,
     Fact,
+    In,
     Is,
     Months,
     Not,
@@ -28,6 +30,7 @@ from fuzzytagger.index.query.tree import (
     all_of,
     any_of,
 )
+from fuzzytagger.index.terms import terms_of
 from fuzzytagger.keywords.spelling import fold
 from fuzzytagger.library.search.dates import Dates
 from fuzzytagger.library.search.senses import Senses
@@ -37,6 +40,8 @@ from fuzzytagger.model.vocabulary.vocabulary import Vocabulary
 MOST_DESCRIPTIONS = 10  # in one query; each takes a pass over the library
 
 _SUFFIXES = {"raw": RAW_SUFFIXES, "video": VIDEO_SUFFIXES}
+# A file name, a path or a mistaken prefix describes no picture, but the model would find some for it.
+_NO_DESCRIPTION = re.compile(r"[_/\\]|\w:\w|\d{4}|\w\.\w{3,4}$")
 
 
 class Role(Enum):
@@ -83,12 +88,13 @@ class Reader:
         self._filler = {word for each in languages for word in each.filler}
         self._describing = {word for each in languages for word in each.describing}
         self._negations = {word for each in languages for word in each.negations}
+        self._videos = {word for each in languages for word in each.videos}
 
     def is_term(self, text: str) -> bool:
         """Whether words mean one thing together."""
         if self._senses.is_keyword(text) or self._dates.read(text) or fold(text) in self._filler:
             return True
-        if fold(text) in self._negations:
+        if fold(text) in self._negations or self._is_folder_path(text):
             return True
         words = fold(text).split() or [""]
         if (words[0] in self._filler and words[0] != "the") or words[-1] in self._filler:
@@ -97,7 +103,8 @@ class Reader:
         return bool(is_name) and not all(map(self._senses.is_keyword, words))
 
     def is_filler(self, text: str) -> bool:
-        return fold(text) in self._filler and not self._senses.is_keyword(text)
+        """Punctuation that stands by itself is filler too."""
+        return (fold(text) in self._filler or not terms_of(text)) and not self._senses.is_keyword(text)
 
     def is_negation(self, text: str, following: str) -> bool:
         """Not in a title such as "Doctors without Borders", nor in a description such as `no entry sign`."""
@@ -169,15 +176,23 @@ class Reader:
             return Term(typed, Role.DATE, self._or_a_person(when, text))
         if self.is_filler(text) and not typed.is_quoted:
             return Term(typed, Role.FILLER, And(()))
+        if folded in self._videos and not typed.is_quoted:
+            return Term(typed, Role.NAME, self.read(Is("video")))
+        if self._is_folder_path(text):
+            return Term(typed, Role.NAME, In(text))
         fact = self.fact(text, FACT_KINDS)
         if not fact.kinds and folded not in self._describing:
             self.unknown.append(text)
-        if typed.is_quoted or ({"place", "person"} & set(fact.kinds) and folded not in self._describing):
+        is_literal = typed.is_quoted or (not fact.kinds and _NO_DESCRIPTION.search(text))
+        if is_literal or ({"place", "person"} & set(fact.kinds) and folded not in self._describing):
             return Term(typed, Role.NAME, fact)
         if not fact.kinds or folded in self._describing:
             return Term(typed, Role.DESCRIBING, fact)
         is_text = fact.kinds == ("text",) or folded.endswith("ing")  # `playing` is no name of "Playing cards"
         return Term(typed, Role.TEXT if is_text else Role.NAME, fact)
+
+    def _is_folder_path(self, text: str) -> bool:
+        return "/" in text and "\0" not in text and bool(terms_of(text) and self._engine.folders(text))
 
     def _or_a_person(self, when: Query, text: str) -> Query:
         """April, June and Summer are names too."""

@@ -9,6 +9,7 @@ class Wording(NamedTuple):
     filler: list[str]  # it is dropped
     describing: list[str]  # it says what a picture shows, even if some title or folder has it too
     negations: list[str]  # they stand for `not`
+    videos: list[str]  # they stand for `is:video`
 
     @classmethod
     def of(cls, *lists: str) -> "Wording":
@@ -21,11 +22,13 @@ _WORDINGS = {
         "january february march april may june july august september october november december",
         "spring summer autumn/fall winter",
         """a an the my our some all any me of in at on from with by near to for during around but &
-        photo photos picture pictures pic pics image images shots taken find show_me""",
+        photo photos picture pictures pic pics image images shots taken find show_me
+        i we took is are was were where""",
         """man men woman women lady guy boy boys girl girls someone somebody
         red green blue yellow black white brown grey gray pink purple golden
         big large small little old young two three four five 2 3 4 5""",
         "without except excluding other_than no",
+        "video videos movies",
     ),
     "de": (
         "januar/janner februar marz/maerz april mai juni juli august september oktober november dezember",
@@ -35,6 +38,7 @@ _WORDINGS = {
         """mann manner frau frauen junge madchen rot rote roter rotes grun grune gruner grunes
         blau blaue blauer blaues schwarz schwarze schwarzer schwarzes weiss weisse weisser weisses""",
         "ohne ausser nicht",
+        "filme",
     ),
     "fr": (
         "janvier fevrier mars avril mai juin juillet aout septembre octobre novembre decembre",
@@ -43,6 +47,7 @@ _WORDINGS = {
         photo photos image images""",
         "homme hommes femme femmes garcon fille rouge vert verte bleu bleue jaune noir noire blanc blanche",
         "sans sauf",
+        "films",
     ),
     "es": (
         "enero febrero marzo abril mayo junio julio agosto septiembre octubre noviembre diciembre",
@@ -50,6 +55,7 @@ _WORDINGS = {
         "el la los las un una unos unas de del mi mis y a al en con por foto fotos imagen imagenes",
         "hombre hombres mujer mujeres chico chica rojo roja verde azul amarillo negro negra blanco blanca",
         "sin excepto",
+        "peliculas",
     ),
 }
 
