@@ -156,6 +156,8 @@ class Engine:
         match query:
             case Taken(first, last):
                 return "taken >= ? AND taken < ?", first, last + "~"
+            case Months(_, (number,), day=day) if day:
+                return "substr(taken, 6, 5) = ?", f"{number:02}-{day:02}"
             case Months(_, numbers, is_season):
                 month = "(substr(taken, 6, 2) + 6 * (is_southern AND ?) - 1) % 12 + 1"
                 return f"{month} {IN_LIST}", is_season, json.dumps(numbers)

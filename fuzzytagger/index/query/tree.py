@@ -45,6 +45,7 @@ class Months(NamedTuple):
     name: str
     numbers: tuple[int, ...]
     is_season: bool = False
+    day: int = 0  # of the month, or 0 for any
 
 
 class Fact(NamedTuple):

@@ -11,6 +11,8 @@ from fuzzytagger.library.search.wording import Wording
 
 YEARS = range(1826, 2100)  # from the first photograph; any other number is no year
 _LINKS = ("of", "de", "del")  # as in "14th of June"
+_DAY = re.compile(r"(\d\d?)(?:st|nd|rd|th|er|\.)?")
+_LEAP_YEAR = 2000  # it has every day that any year has
 
 
 class Dates:
@@ -44,19 +46,33 @@ class Dates:
                 return self._relative(which, word)
             case [season, year] | [year, season] if season in self._seasons and _is_year(year):
                 return And((Months(season, self._seasons[season], is_season=True), Taken(year, year)))
-            case ["before" | "until" | "after" | "since" as side, year] if _is_year(year):
-                end = str(int(year) + {"before": -1, "after": 1}.get(side, 0))
-                return Taken("", end) if side in ("before", "until") else Taken(end, "")
-            case [first, "to" | "-" | "–", last] | ["between", first, "and", last]:
-                return _years(first, last)
-        return self._with_month(words)
+            case ["before" | "until" | "after" | "since" as side, *rest]:
+                return _open_span(side, span) if (span := self._closed_span(rest)) else None
+            case ["between", *rest] if "and" in rest:
+                return self._from_to(rest, rest.index("and"))
+            case [month, day] | [day, month] if month in self._months and (found := _DAY.fullmatch(day)):
+                number = self._months[month]
+                is_a_day = _period(_LEAP_YEAR, number, int(found[1]))
+                return Months(text, (number,), day=int(found[1])) if is_a_day else None
+        link = next((at for at, word in enumerate(words) if word in ("to", "-", "–")), None)
+        return self._with_month(words) if link is None else self._from_to(words, link)
+
+    def _closed_span(self, words: list[str]) -> Taken | None:
+        found = self.read(" ".join(words))
+        return found if isinstance(found, Taken) and all(found) else None
+
+    def _from_to(self, words: list[str], link: int) -> Taken | None:
+        """Two dates with a word between them. In `June to August 2019` the year is that of both."""
+        before, after = words[:link], words[link + 1 :]
+        if not before or not (end := self._closed_span(after)):
+            return None
+        start = self._closed_span(before) or self._with_month([*before, end.first[:4]])
+        return Taken(start.first, end.last) if start and start.first <= end.last + "~" else None
 
     def _with_month(self, words: list[str]) -> Taken | None:
         """A month, a year and perhaps a day, in any order. Beside a year, a month may be cut short."""
         years = [word for word in words if _is_year(word)]
-        days = [
-            int(day[1]) for word in words if (day := re.fullmatch(r"(\d\d?)(?:st|nd|rd|th|er|\.)?", word))
-        ]
+        days = [int(day[1]) for word in words if (day := _DAY.fullmatch(word))]
         names = [word.rstrip(".") for word in words if word[0].isalpha()]
         if len(years) != 1 or len(names) != 1 or len(days) != len(words) - 2 or len(days) > 1:
             return None
@@ -87,6 +103,19 @@ class Dates:
             last = str(today - timedelta(today.day)) if back else str(today.year)
             return And((Months(word, months, word in self._seasons), Taken(first, last)))
         return None
+
+
+def _open_span(side: str, span: Taken) -> Taken:
+    """`since` and `until` include the span, and `before` and `after` don't."""
+    if side in ("before", "until"):
+        return Taken("", _neighbour(span.first, -1) if side == "before" else span.last)
+    return Taken(_neighbour(span.last, 1) if side == "after" else span.first, "")
+
+
+def _neighbour(period: str, step: int) -> str:
+    """The year, month or day that comes before one (`step` is -1) or after it (1)."""
+    days = -1 if step < 0 else (366, 31, 1)[period.count("-")]
+    return (date.fromisoformat(f"{period}-01-01"[:10]) + timedelta(days)).isoformat()[: len(period)]
 
 
 def _in_digits(word: str) -> Taken | None:

@@ -42,8 +42,8 @@ def said(query: Query) -> str:
             return f"date {first}"
         case Taken(first, last):
             return "date" + (f" from {first}" if first else "") + (f" up to {last}" if last else "")
-        case Months(name, _, is_season):
-            return f"{'season' if is_season else 'month'} “{name}”"
+        case Months(name, _, is_season, day):
+            return f"{'season' if is_season else 'day' if day else 'month'} “{name}”"
         case Rated(least, most):
             return f"rating {least}" + (f" to {most}" if most != least else "")
         case In(folder):
