@@ -73,7 +73,16 @@ EXPECTED = {
     ],
     "night": ["東京", "旅行", "浅草", "서울", "tromso", "spring 2023", "after 2022"],
     "zebra": ["serengeti", "zebras in Tanzania", "camera:70-200", "2015-2017", "2016 to 2017", "autumn 2017"],
-    "cat": ["cat", "show me cats", "pictures of Rex", "keyword:rex", "winter", "winter 2018", "rating:-1"],
+    "cat": [
+        "cat",
+        "show me cats",
+        "pictures of Rex",
+        "keyword:rex",
+        "winter",
+        "winter 2018",
+        "2018 winter",
+        "rating:-1",
+    ],
     "ticket": ["name:ticket", "1990s", "before 2000", "winter 1998", f"text:{quote(SYNTAX)}", quote(SYNTAX)],
     "gig": ['"Gigs (or not)"', ["name:Gigs (or not)"], "place:Bergen", "person:april"],
     "cat ticket": ["any:cat", "any:cats"],
@@ -132,8 +141,20 @@ def test_the_reading_is_told(search, query, reading):
 
 @pytest.mark.parametrize(
     "negation",
-    ["not in Paris", "not taken in France", "not from 2019", "not the bus", "without a bus", "no buses"]
-    + ["except Paris", "except in place:Paris", "other than (Paris or Rome)", "-bus", "-Paris", '-"bus"'],
+    [
+        "not in Paris",
+        "not taken in France",
+        "not from 2019",
+        "not the bus",
+        "without a bus",
+        "no buses",
+        "except Paris",
+        "except in place:Paris",
+        "other than (Paris or Rome)",
+        "-bus",
+        "-Paris",
+        '-"bus"',
+    ],
 )
 def test_a_negation_excludes_what_was_meant(search, negation):
     assert stems(search(f"(bus or zebra) {negation}")) == "zebra"
@@ -154,6 +175,7 @@ def test_a_typo_after_not_gets_a_suggestion_although_photos_are_found(search):
 @pytest.mark.parametrize(
     ("query", "reading"),
     [
+        ("Paris, France", "“Paris” (place) and “France” (place)"),
         ("#bus", "keyword “bus”"),
         ("'zebra' + buses.", "keyword “zebra” and keyword “buses”"),
         ("photos I took in Paris", "“Paris” (place)"),
@@ -205,6 +227,8 @@ def test_dates_and_filler_are_read_in_the_owners_language(search, open_library):
         ("29 February", "day “29 February”"),
         ("30 February", None),
         ("trip to 2019", None),
+        ("2018 winter", "season “winter” and date 2018"),
+        ("Dec 24", "day “Dec 24”"),
         ("31 June 2019", None),
         ("2019-13", None),
         ("1080", None),

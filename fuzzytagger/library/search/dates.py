@@ -12,7 +12,7 @@ from fuzzytagger.library.search.wording import Wording
 YEARS = range(1826, 2100)  # from the first photograph; any other number is no year
 _LINKS = ("of", "de", "del")  # as in "14th of June"
 _DAY = re.compile(r"(\d\d?)(?:st|nd|rd|th|er|\.)?")
-_LEAP_YEAR = 2000  # it has every day that any year has
+_LEAP_YEAR = "2000"  # it has every day that any year has
 
 
 class Dates:
@@ -44,16 +44,17 @@ class Dates:
                 return self._relative("", word) or _in_digits(word)
             case ["this" | "last" as which, word]:
                 return self._relative(which, word)
-            case [season, year] | [year, season] if season in self._seasons and _is_year(year):
+            case [season, year] if season in self._seasons and _is_year(year):
                 return And((Months(season, self._seasons[season], is_season=True), Taken(year, year)))
+            case [year, season] if season in self._seasons and _is_year(year):
+                return self.read(f"{season} {year}")
             case ["before" | "until" | "after" | "since" as side, *rest]:
                 return _open_span(side, span) if (span := self._closed_span(rest)) else None
             case ["between", *rest] if "and" in rest:
                 return self._from_to(rest, rest.index("and"))
-            case [month, day] | [day, month] if month in self._months and (found := _DAY.fullmatch(day)):
-                number = self._months[month]
-                is_a_day = _period(_LEAP_YEAR, number, int(found[1]))
-                return Months(text, (number,), day=int(found[1])) if is_a_day else None
+            case [_, _] if any(map(_DAY.fullmatch, words)):
+                found = self._with_month([*words, _LEAP_YEAR])
+                return _in_any_year(text, date.fromisoformat(found.first)) if found else None
         link = next((at for at, word in enumerate(words) if word in ("to", "-", "–")), None)
         return self._with_month(words) if link is None else self._from_to(words, link)
 
@@ -103,6 +104,10 @@ class Dates:
             last = str(today - timedelta(today.day)) if back else str(today.year)
             return And((Months(word, months, word in self._seasons), Taken(first, last)))
         return None
+
+
+def _in_any_year(text: str, day: date) -> Months:
+    return Months(text, (day.month,), day=day.day)
 
 
 def _open_span(side: str, span: Taken) -> Taken:

@@ -170,7 +170,8 @@ class Finder:
                 case In(folder) if not self._engine.folders(folder):
                     yield f"No folder of photos is called “{folder}”."
                 case Fact(text, ()) if prefix := re.match(r"[a-zA-Z]{2,}:(?=\w)", text):
-                    yield f"`{prefix[0]}` is no prefix. There are {', '.join(f'{each}:' for each in PREFIXES)}"
+                    known = ", ".join(f"{each}:" for each in PREFIXES)
+                    yield f"`{prefix[0]}` is no prefix. There are {known}"
                 case Word(text) if "|" in text and not self._senses.is_keyword(text):
                     yield f"“{text}” is no path in your keyword tree; `tagger keywords --tree` shows that."
 

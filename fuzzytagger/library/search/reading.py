@@ -96,8 +96,8 @@ class Reader:
             return True
         if fold(text) in self._negations or self._is_folder_path(text):
             return True
-        words = fold(text).split() or [""]
-        if (words[0] in self._filler and words[0] != "the") or words[-1] in self._filler:
+        words = fold(text).split()
+        if len(words) < 2 or (words[0] in self._filler and words[0] != "the") or words[-1] in self._filler:
             return False
         is_name = self._engine.facts.narrowed(Fact(text, ("place", "person"))).kinds
         return bool(is_name) and not all(map(self._senses.is_keyword, words))
