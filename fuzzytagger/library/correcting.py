@@ -8,7 +8,6 @@ from pathlib import Path
 from fuzzytagger.errors import PhotoError
 from fuzzytagger.formats import PHOTO_SUFFIXES
 from fuzzytagger.index.entry import Entry
-from fuzzytagger.index.index import Index
 from fuzzytagger.index.journal import Action, Author
 from fuzzytagger.index.query.engine import Engine
 from fuzzytagger.index.query.tree import Or, Rejected, Word
@@ -20,7 +19,7 @@ from fuzzytagger.library.gate import Access
 from fuzzytagger.library.photo import Photo
 from fuzzytagger.library.report import Each, Outcome, Report, Tally
 from fuzzytagger.library.search.senses import Senses
-from fuzzytagger.library.shots import companions
+from fuzzytagger.library.shots_on_disk import rest_of_their_shots
 from fuzzytagger.library.sync.recorder import Heading, Recorder
 from fuzzytagger.library.sync.request import Request
 from fuzzytagger.library.sync.sync import Sync
@@ -46,7 +45,7 @@ def correct(
         [path for path in paths if path.is_dir() or _is_away(sync, path)],
     )
     photos = list(_named_photos([path for path in paths if path not in folders], tally))
-    if others := _rest_of_their_shots(sync.index, photos):
+    if others := rest_of_their_shots(tagging, photos):
         photos += others
         tally.report.notes.append(f"This also reaches the other files of the same shots: {len(others):,}.")
     change: Callable[[Entry], PhotoWords]
@@ -100,12 +99,6 @@ def _named_photos(paths: Sequence[Path], tally: Tally) -> Iterator[Path]:
             tally.add(Outcome(path, error="this is not a photo"))
         else:
             yield path
-
-
-def _rest_of_their_shots(index: Index, paths: Sequence[Path]) -> list[Path]:
-    entries = (entry for entry in map(index.get, paths) if entry and entry.state != "deleted")
-    others = {Path(other.path) for entry in entries for other in companions(index, entry)}
-    return sorted(others.difference(paths))
 
 
 def _having(

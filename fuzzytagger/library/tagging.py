@@ -48,7 +48,7 @@ class Tagging:
                         tally.report.passed_over.update(counts)
                     gone.update(missing := self._finish(scan, dry_run))
                     yield from missing
-                elif self._tree(path.parent).includes(path) and not self.exclusions.cover(path):
+                elif self.includes(path):
                     yield path
                 else:  # a shell's `*` names excluded photos too
                     log.info("%s: skipped, as it is hidden or excluded", path)
@@ -125,6 +125,10 @@ class Tagging:
                     yield from (Path(listing.folder, name) for name in sorted(listing.stamps))
             else:
                 yield path
+
+    def includes(self, photo: Path) -> bool:
+        """Whether it is neither hidden nor excluded."""
+        return self._tree(photo.parent).includes(photo) and not self.exclusions.cover(photo)
 
     def _finish(self, scan: Scan, dry_run: bool) -> list[Path]:
         """Say which folders a scan had to leave out, and return the photos that are gone."""

@@ -105,11 +105,38 @@ def test_a_film_that_came_first_takes_the_words_of_its_still(library, live_photo
     assert "cat" in keywords_in(f"{film}.xmp")
 
 
-def test_a_file_that_joins_a_shot_takes_its_rejections_but_not_the_owners_words(library, pair):
-    library.add("Anna", pair[0])
-    library.remove("cat", pair[0])
-    late = synced(library, pair[1])
+def test_a_file_that_joins_a_shot_takes_its_rejections_but_not_the_owners_words(library, tmp_path):
+    library.add("Anna", still := jpeg(tmp_path / "photos" / "IMG_1.JPG"))
+    library.remove("cat", still)
+    late = synced(library, raw(still.with_suffix(".DNG")))
     assert (late.rejected, words_by("owner", late)) == (("cat",), set())
+
+
+def test_a_correction_reaches_a_shot_that_is_new_or_has_moved(library, pair):
+    library.add("Anna", pair[0])
+    moved = pair[0].parent.rename(pair[0].parent.with_name("moved"))
+    library.add("Tigger", moved / "IMG_1.DNG")
+    assert found(library, "Anna Tigger") == {moved / path.name for path in pair}
+
+
+@pytest.mark.parametrize("replaced", [0, 1])
+def test_a_correction_stops_at_another_photo_that_has_taken_a_name_of_the_shot(library, pair, replaced):
+    library.tag(pair[0].parent)
+    (jpeg, raw)[replaced](pair[replaced], "astronaut", ("-Model=Other", *CAMERA[2:]))
+    library.add("Anna", pair[0])
+    assert found(library, "Anna") == {pair[0]}
+
+
+def test_a_correction_does_not_fail_for_a_file_of_the_shot_that_was_deleted(library, pair):
+    library.tag(pair[0].parent)
+    pair[1].unlink()
+    report = library.add("Anna", pair[0])
+    assert (report.errors, report.notes) == ([], [])
+
+
+def test_a_correction_leaves_an_excluded_file_of_the_shot_alone(open_library, pair):
+    open_library('exclude = ["*.DNG"]').add("Anna", pair[0])
+    assert sorted(pair[0].parent.iterdir()) == sorted(pair)
 
 
 def test_a_keyword_from_another_program_stays_on_its_file(library, pair):
