@@ -59,7 +59,7 @@ def named_or_piped(paths: list[Path] | None) -> list[Path]:
 
 
 def photos_among(paths: list[Path] | None) -> list[Path]:
-    """Named or piped, without the sidecars, videos and other files that a shell's `*` brings along."""
+    """Named or piped, without the sidecars and other files that a shell's `*` brings along."""
     from fuzzytagger.formats import PHOTO_SUFFIXES
 
     given = named_or_piped(paths)

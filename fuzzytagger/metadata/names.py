@@ -79,7 +79,7 @@ def takeout_name(name: str, siblings: Container[str]) -> str | None:
 
 
 def stamp(path: Path) -> str:
-    """A text that changes whenever the photo or one of its sidecars does, or its Takeout file arrives."""
+    """A text that changes whenever the photo or one of its sidecars does, or its Takeout file."""
     siblings = OnDisk(path.parent)
     marks = [mark(os.stat(path))]
     marks += [mark(os.stat(path.with_name(name))) for name in sidecar_names(path.name, siblings)]
@@ -95,7 +95,7 @@ def mark(status: os.stat_result) -> str:
 
 def takeout_mark(status: os.stat_result) -> str:
     """The last part of a stamp. It is no mark, since that file holds no keywords."""
-    return f"{_TAKEOUT_MARK}{status.st_size:x}"
+    return f"{_TAKEOUT_MARK}{status.st_size:x}.{status.st_mtime_ns:x}"
 
 
 def marks_of(stamp: str) -> list[str]:

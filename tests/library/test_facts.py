@@ -77,6 +77,15 @@ def test_a_takeout_file_that_arrives_later_is_noticed(library, cat):
     assert library.watching(cat.parent).scan_root(cat.parent, (), at_start=True).due.arrivals == []
 
 
+def test_an_edit_of_a_takeout_file_that_keeps_its_size_is_noticed(library, cat):
+    note = cat.with_name("cat.jpg.json")
+    for year in 2011, 2012:
+        seconds = int(datetime(year, 7, 19, 12).timestamp())
+        note.write_text(json.dumps({"photoTakenTime": {"timestamp": seconds}}))
+        library.tag(cat.parent)
+        assert found(library, str(year)) == {cat}
+
+
 def test_a_photo_that_was_indexed_without_facts_gains_them_with_no_decoding(library, tmp_path):
     path = located(tmp_path, *PARIS, "-IFD0:ModifyDate=2011:03:05 10:00:00")
     library.tag(path.parent)
