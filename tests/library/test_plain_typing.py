@@ -206,6 +206,13 @@ def test_dates_and_filler_are_read_in_the_owners_language(search, open_library):
     assert stems(german.search("March")) == "cake"
 
 
+def test_the_name_of_a_place_may_start_with_filler(library, open_library):
+    with library.index.writing():
+        facts = Facts(areas=locate(34.05, -118.24))
+        library.index.put(Entry("/srv/downtown.jpg", fingerprint="downtown", facts=facts))
+    assert stems(open_library('language = "es"').search("fotos de Los Angeles")) == "downtown"
+
+
 @pytest.mark.parametrize(
     ("text", "meaning"),
     [

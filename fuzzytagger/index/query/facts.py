@@ -25,6 +25,12 @@ class FactFinder:
         """With only those kinds in which some photo has it."""
         return fact._replace(kinds=tuple(kind for kind in fact.kinds if any(self._ids(fact, kind))))
 
+    def is_area(self, text: str) -> bool:
+        """Whether it is the whole name of a town, region or country in which some photo was taken."""
+        return bool(
+            self._sql.execute("SELECT 1 FROM area_names WHERE terms = ?", (terms_of(text),)).fetchone()
+        )
+
     def terms_starting(self, letter: str) -> set[str]:
         """The terms of all facts, and the names of areas, that start with a letter."""
         self._sql.execute("CREATE VIRTUAL TABLE IF NOT EXISTS temp.terms USING fts5vocab(main, texts, row)")

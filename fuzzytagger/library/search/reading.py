@@ -97,8 +97,10 @@ class Reader:
         if fold(text) in self._negations or self._is_folder_path(text):
             return True
         words = fold(text).split()
-        if len(words) < 2 or (words[0] in self._filler and words[0] != "the") or words[-1] in self._filler:
+        if len(words) < 2:
             return False
+        if (words[0] in self._filler and words[0] != "the") or words[-1] in self._filler:
+            return self._engine.facts.is_area(text)  # Los Angeles, to an owner who writes Spanish
         is_name = self._engine.facts.narrowed(Fact(text, ("place", "person"))).kinds
         return bool(is_name) and not all(map(self._senses.is_keyword, words))
 

@@ -23,7 +23,7 @@ _WORDINGS = {
         "spring summer autumn/fall winter",
         """a an the my our some all any me of in at on from with by near to for during around but &
         photo photos picture pictures pic pics image images shots taken find show_me
-        i we took is are was were where""",
+        i we took is was were where""",
         """man men woman women lady guy boy boys girl girls someone somebody
         red green blue yellow black white brown grey gray pink purple golden
         big large small little old young two three four five 2 3 4 5""",
