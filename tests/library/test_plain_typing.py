@@ -195,7 +195,7 @@ def test_an_unknown_prefix_is_named(search):
 
 def test_a_typo_gets_a_close_suggestion_or_none(search):
     suggestions = {"zebar": "zebra", "Tanzannea": "tanzania", "Sdinye": None, "safri": "safari", "worm": None}
-    for typo, meant in suggestions.items():
+    for typo, meant in {**suggestions, "Pariss": "paris"}.items():
         assert search(typo).hints == ([f"Did you mean “{meant}” for “{typo}”?"] if meant else [])
 
 
