@@ -57,7 +57,7 @@ def test_a_correction_can_be_withdrawn_while_its_drive_is_away(library, cat, tmp
 
 
 def test_a_file_that_is_no_photo_takes_no_correction_and_leaves_no_entry(library, tmp_path):
-    (clip := tmp_path / "clip.mov").write_bytes(b"video")
+    (clip := tmp_path / "clip.wmv").write_bytes(b"video")
     assert library.add("Tigger", clip).errors == [f"{clip}: this is not a photo"]
     assert not library.index.get(clip)
 
