@@ -1,8 +1,12 @@
 """Libraries of generated records, for measuring at sizes that no set of test photos reaches."""
 
+from functools import cache
+
 import numpy as np
 
 from fuzzytagger import Library
+from fuzzytagger.facts import Facts
+from fuzzytagger.geography.gazetteer import locate
 from fuzzytagger.index.entry import Entry
 from fuzzytagger.keywords.contents import FILE, SUBJECT, TREE, XP, Record, Signature
 from fuzzytagger.keywords.photo_words import PhotoWords
@@ -15,6 +19,24 @@ from fuzzytagger.vision.siglip.detail import pack
 RARE = "zebra"  # on 1,000 photos, whatever the library's size
 WORDS_A_PHOTO = 4  # and their parents
 SKETCH = bytes(1028)
+# Paris, Sydney, New York, Tokyo, Bergen and nowhere take turns, folder by folder.
+POSITIONS = [(48.858, 2.294), (-33.857, 151.215), (40.758, -73.985), (35.694, 139.703), (60.391, 5.322), None]
+CAMERAS = ["Canon EOS 80D", "NIKON D750", "Apple iPhone 11"]
+
+areas_of = cache(locate)
+
+
+def facts(number, names):
+    """Every tenth photo has a caption, and one in a hundred of those names Grandad."""
+    position = POSITIONS[number // 500 % len(POSITIONS)]
+    who = "Grandad" if number % 1000 == 0 else "Someone"
+    return Facts(
+        caption=f"{who} beside the {names[number // 10 % len(names)]}" if number % 10 == 0 else "",
+        position=position,
+        areas=areas_of(*position) if position else (),
+        camera=CAMERAS[number % len(CAMERAS)],
+        rating=number % 50 if number % 50 <= 5 else 0,
+    )
 
 
 def tagged(degrees, vocabulary, fingerprint):
@@ -52,6 +74,7 @@ def library(home, count, vectors=False, root="/photos", looks=None):
                     stamp=f"3d0900.{number:016x}.{number:016x}",
                     fingerprint=fingerprint,
                     taken=f"{2000 + number * 25 // count}-{number % 12 + 1:02}-{number % 28 + 1:02}T12:00:00",
+                    facts=facts(number, names),
                     keywords=tagged(
                         {word: round(0.5 + random.random() / 2, 3) for word in words}, vocabulary, fingerprint
                     ),

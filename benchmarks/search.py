@@ -9,6 +9,8 @@ from tempfile import TemporaryDirectory
 from benchmarks import generated
 from benchmarks.support import seconds, table, tagger
 
+PLAIN = ["grandad", "IMG_0041200", "zebras in Paris", "Sydney June 2010", "zebra nikon summer", "Paris"]
+
 
 def milliseconds(jobs, repeat):
     """The jobs take turns, so that a slow spell of the machine falls on all alike."""
@@ -21,7 +23,7 @@ def milliseconds(jobs, repeat):
 
 def main(count=100_000):
     with TemporaryDirectory() as home:
-        example = Path(generated.library(home, count, vectors=True).search(generated.RARE)[0].path)
+        example = Path(generated.library(home, count).search(generated.RARE)[0].path)
         run = partial(partial, tagger, home)
         quick = {
             "import typer": partial(subprocess.run, [sys.executable, "-c", "import typer"], check=True),
@@ -29,13 +31,12 @@ def main(count=100_000):
             "search, 1,000 matches": run("search", generated.RARE),
             "search --json, 1,000 matches": run("search", generated.RARE, "--json"),
             "search 'animal not dog date:2010..2015'": run("search", "animal not dog date:2010..2015"),
+            **{f"search {query}": run("search", *query.split()) for query in PLAIN},
             "show": run("show", example),
         }
         slow = {
             "keywords": run("keywords"),
             "status": run("status"),
-            "search --similar": run("search", "--similar", example),
-            "search --like": run("search", "--like", "child blowing out candles"),
         }
         times = milliseconds(quick, 21) | milliseconds(slow, 3)
     bare, version = times["import typer"], times["--version"]

@@ -74,7 +74,7 @@ class Finder:
         text = query if isinstance(query, str) else " ".join(map(self._requote, query))
         tree, reader = self._read(text)
         is_everything = isinstance(tree, And) and not tree.parts
-        if example or (like and limit is not None):
+        if example or (like and (limit is not None or not self._likeness.can_describe())):
             files = limit and limit * (MOST_FILES_A_SHOT if shots else 1)
             among = None if is_everything else self._engine.matches(tree)
             (ids, total), more = self._likeness.ranked(like, example, among, files), None

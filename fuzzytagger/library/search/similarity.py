@@ -79,9 +79,8 @@ class Likeness:
         return Description(phrase, self._models.vocabulary, features, filler)
 
     def _refusal(self) -> TaggerError:
-        is_uncut = isinstance(self._features, TextEmbedding)
-        search = "Searching by description without a limit" if is_uncut else "Searching by description"
-        return TaggerError(f'{search} needs model = "default", not "{self._models.untrained().name}".')
+        name = self._models.untrained().name
+        return TaggerError(f'Searching by description needs model = "default", not "{name}".')
 
     @contextmanager
     def _vectors(self) -> Iterator[Vectors]:
