@@ -182,6 +182,6 @@ class Finder:
             terms = terms_of(word)
             facts = sorted(self._engine.facts.terms_starting(terms[0])) if terms else []
             # A town has many near names in other languages. A long shared start picks the one that was meant.
-            facts.sort(key=lambda fact: -len(os.path.commonprefix([fact, terms])))
+            facts.sort(key=lambda fact: -len(os.path.commonprefix([fact, terms])))  # noqa: RUF071
             if meant := closest(terms, [*keywords, *facts]):
                 yield f"Did you mean “{keywords.get(meant, meant)}” for “{word}”?"
