@@ -68,9 +68,10 @@ def test_a_photo_is_not_taken_for_a_keyword_that_was_left_out(command, tmp_path)
 
 
 def test_files_that_are_no_photos_are_passed_over_and_leave_no_failure_behind(tmp_path):
-    (video := tmp_path / "a.mp4").write_bytes(b"video")
+    (video := tmp_path / "a.wmv").write_bytes(b"video")
     assert tagger("add", "Rex", video).stderr == f"{video}: this is not a photo\n"
-    assert tagger("tag", video).stderr == "There is no photo to tag there.\n"
+    passed_over = "Passed over, as we don't read their kind: 1 WMV.\n"
+    assert tagger("tag", video).stderr == f"{passed_over}There is no photo to tag there.\n"
     assert tagger("add", "Rex", video, photo(tmp_path / "a.jpg")).stderr == "Added “Rex” to 1 photo.\n"
     assert "Failed" not in tagger("status").stdout
 

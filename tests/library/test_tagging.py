@@ -56,7 +56,7 @@ def test_a_dry_run_makes_no_index(library, home, tmp_path):
 def test_a_broken_photo_is_reported_once_and_tried_again_when_it_changes(library, cat):
     whole = photo(cat.with_name("cut.jpg"), "coffee").read_bytes()
     cat.with_name("cut.jpg").write_bytes(whole[: len(whole) // 2])
-    cat.with_name("clip.mp4").write_bytes(b"video")
+    cat.with_name("clip.wmv").write_bytes(b"video")
     good = photo(cat.with_name("rocket.jpg"), "rocket")
     (error,) = library.tag(cat.parent).errors
     assert error.startswith(str(cat.with_name("cut.jpg")))
