@@ -188,9 +188,7 @@ def test_corrections_that_waited_for_a_drive_are_written_and_a_dropped_path_is_f
     assert {"Anna", "Ben", "cat"} & set(keywords_in(waiting)) == {"Anna"}
 
 
-def test_many_videos_that_the_first_release_passed_over_get_no_sidecars_unasked(
-    released, tmp_path, monkeypatch
-):
+def test_many_videos_that_were_passed_over_get_no_sidecars_unasked(released, tmp_path, monkeypatch):
     monkeypatch.setattr("fuzzytagger.library.gate.WRITE_LIMIT", 3)
     photo((folder := tmp_path / "photos") / "a.jpg")
     for number in range(4):

@@ -15,7 +15,7 @@ from fuzzytagger.keywords.reconcile import first_sight, reconcile, without_place
 from fuzzytagger.keywords.word import Status
 from fuzzytagger.library.gate import Gate
 from fuzzytagger.library.photo import Photo
-from fuzzytagger.library.predictor import Degrees, Predictor
+from fuzzytagger.library.predictor import DUE, Degrees, Predictor
 from fuzzytagger.library.report import Outcome
 from fuzzytagger.library.sync import sidecars
 from fuzzytagger.library.sync.following import Continuation, Follower, Pixels
@@ -62,6 +62,8 @@ class Updater:
         entry = as_read = self._as_read(job, photo, found)
         if request.change:
             entry = entry._replace(keywords=request.change(entry))
+        if job.is_borrowed and entry.model:  # no word stays only because its own regions once gave it
+            entry = entry._replace(model=DUE)
         if degrees is not None:
             (entry,) = self.predictor.predict([entry], degrees)
         if not request.dry_run:

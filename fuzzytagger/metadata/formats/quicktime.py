@@ -10,6 +10,7 @@ from itertools import islice
 
 import xxhash
 
+from fuzzytagger.boxes import orientation_of_matrix
 from fuzzytagger.metadata.formats import quicktime_tags
 from fuzzytagger.metadata.formats.box_reading import CANON_UUID, XMP_UUID, box, boxes, extension
 from fuzzytagger.metadata.formats.container import Blocks
@@ -21,16 +22,6 @@ _TOP_BOXES = (b"moov", b"mdat", b"moof", b"mfra", b"meta", b"uuid", b"free")
 # Where Canon, Nikon, Panasonic, Fujifilm and Casio keep their own notes, and where older cameras do.
 _CAMERA_BOXES = (b"CNTH", b"NCDT", b"PANA", b"MVTG", b"QVMI", b"TAGS")
 _COMPRESSED = (b"avc1", b"avc3", b"hvc1", b"hev1", b"dvh1", b"av01", b"vp09", b"mp4v", b"jpeg")
-# EXIF's orientation for the signs of the four numbers that turn or mirror a track.
-_ORIENTATIONS = {
-    (-1, 0, 0, 1): 2,
-    (-1, 0, 0, -1): 3,
-    (1, 0, 0, -1): 4,
-    (0, 1, 1, 0): 5,
-    (0, 1, -1, 0): 6,
-    (0, -1, -1, 0): 7,
-    (0, -1, 1, 0): 8,
-}
 
 
 class QuickTime(Video):
@@ -119,8 +110,7 @@ class QuickTime(Video):
     def _orientation(self, track: range) -> int:
         header = self._inside(track, b"tkhd")
         matrix = header[52 if self.source.take(header[:1]) == b"\1" else 40 :]
-        a, b, c, d = ((each > 0) - (each < 0) for each in self.source.window(matrix).unpack(">ii4xii", 0))
-        return _ORIENTATIONS.get((a, b, c, d), 1)
+        return orientation_of_matrix(*self.source.window(matrix).unpack(">ii4xii", 0))
 
 
 def _keeps_local_time(source: Source, user_data: dict[bytes, range]) -> bool:

@@ -7,22 +7,13 @@ import numpy as np
 from av.video.reformatter import Colorspace, ColorTrc, Interpolation
 from PIL import Image
 
+from fuzzytagger.boxes import orientation_of_matrix
 from fuzzytagger.vision.film import hdr
 from fuzzytagger.vision.orientation import upright
 
 HDR_CURVES = {ColorTrc.ARIB_STD_B67.value: hdr.hlg_light, ColorTrc.SMPTE2084.value: hdr.pq_light}
 UNSPECIFIED_MATRIX = 2  # ITU-T H.273, table 4
 HIGH_DEFINITION = 720  # lines; from here players take an unspecified matrix to be that of BT.709
-# EXIF orientations, by the signs of a display matrix's a, b, c and d (ISO/IEC 14496-12, 6.2.2).
-ORIENTATIONS = {
-    (-1, 0, 0, 1): 2,
-    (-1, 0, 0, -1): 3,
-    (1, 0, 0, -1): 4,
-    (0, 1, 1, 0): 5,
-    (0, 1, -1, 0): 6,
-    (0, -1, -1, 0): 7,
-    (0, -1, 1, 0): 8,
-}
 
 
 def upright_picture(frame: av.VideoFrame, pixel_aspect: float, size: int) -> Image.Image:
@@ -49,5 +40,4 @@ def _orientation(frame: av.VideoFrame) -> int:
     if (matrix := frame.side_data.get("DISPLAYMATRIX")) is None:
         return 1
     a, b, _, c, d = struct.unpack_from("=5i", bytes(matrix))
-    nearest = (a, 0, 0, d) if abs(a) >= abs(b) else (0, b, c, 0)
-    return ORIENTATIONS.get(tuple(np.sign(nearest).tolist()), 1)
+    return orientation_of_matrix(a, b, c, d)
