@@ -1,4 +1,5 @@
 from tests.metadata.comparison import copy_of_camera_files, differences, snapshot
+from tests.support import words_by
 
 
 def test_tagging_and_undoing_real_cameras_files_changes_nothing_but_keywords(library, tmp_path):
@@ -13,7 +14,8 @@ def test_tagging_and_undoing_real_cameras_files_changes_nothing_but_keywords(lib
     assert len(jpegs) == len([path for path in original if path.parent.name == "jpeg"])
     written = [outcome.path for outcome in jpegs if outcome.written]
     inside = [path for path in written if path.read_bytes() != original[path]]
-    assert len(inside) >= 0.95 * len(written) > 0.7 * len(jpegs)
+    assert set(written) >= {outcome.path for outcome in jpegs if words_by("predicted", outcome.photo)}
+    assert len(inside) >= 0.95 * len(written) > 0.6 * len(jpegs)  # many were cut down to a blank picture
 
     again = []
     library.tag(folder, each=again.append)

@@ -47,7 +47,7 @@ def test_bookkeeping_tags_stay_in_the_file_but_are_no_keywords(library, tmp_path
     assert words_by("owner", seen(library, path)) == {"Paris"}
     assert "darktable|format|jpg" in keywords_in(path, TREE)
     assert {"darktable", "jpg"} <= set(keywords_in(path))
-    assert not library.search("jpg")
+    assert not library.search("keyword:jpg")
     assert library.search("places")
 
 

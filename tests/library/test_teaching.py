@@ -12,7 +12,7 @@ from tests.support import edit_keywords, keywords_in, outside_data, photo, spell
 
 
 def having(library, word):
-    return {found.path for found in library.search(word)}
+    return {found.path for found in library.search([f"keyword:{word}"])}
 
 
 @pytest.fixture

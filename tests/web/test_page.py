@@ -133,7 +133,7 @@ def test_photos_are_found_by_description_and_by_example_and_a_wrong_query_is_exp
 
     page.get_by_label("Search for anything").fill("not cat")
     search(page, "a spacecraft waiting on its launch pad", "Search by description")
-    expect(page.get_by_role("heading", level=1)).to_contain_text("2 photos")
+    expect(page.get_by_role("heading", level=1)).to_contain_text("most like “a spacecraft")
     assert focused_file(page).startswith("rocket")
 
     tile(page, "coffee0.jpg").click()

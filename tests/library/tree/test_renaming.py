@@ -229,13 +229,13 @@ def test_a_learned_word_is_given_under_its_new_name_and_its_rejections_hold(libr
     library.tag(new := photo(tmp_path / "photos" / "new.jpg", "cat", 7))
     assert "Auto tags|Pets|Tigger" in keywords_in(new, TREE)
     assert found(library, "Pets|Tigger") == found(library, "Tigger") == {*cats, new}
-    assert (found(library, "rejected:Tigger"), found(library, "Chelsea")) == ({refused}, set())
+    assert (found(library, "rejected:Tigger"), found(library, "keyword:Chelsea")) == ({refused}, set())
     assert not any(spells(path, "Chelsea") for path in (*cats, new))
     library.withdraw("Tigger", refused)
     library.retrain(new_words=False)
     assert found(library, "Tigger") == {*cats, new, refused}
     library.revert(entry)
-    assert (found(library, "Chelsea"), found(library, "Tigger")) == ({*cats, new, refused}, set())
+    assert (found(library, "Chelsea"), found(library, "keyword:Tigger")) == ({*cats, new, refused}, set())
 
 
 def test_a_word_that_was_added_with_a_slip_is_learned_under_its_right_name(library, cats):
