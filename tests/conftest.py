@@ -14,6 +14,11 @@ settings.register_profile("seeded", derandomize=True, deadline=None, database=No
 settings.load_profile("seeded")
 
 
+def pytest_xdist_auto_num_workers():
+    """One more than there are cores, since many tests mostly wait for a daemon or a browser."""
+    return min((os.cpu_count() or 1) + 1, 8)
+
+
 def pytest_collection_finish():
     """On a new computer, fetch and convert the model before any test waits for a daemon that needs it."""
     with suppress(TaggerError):  # then the tests that need it say why

@@ -1,4 +1,7 @@
+from contextlib import suppress
+
 import pytest
+import xxhash
 
 from fuzzytagger import Library
 from fuzzytagger.vision.pool import Pool
@@ -6,10 +9,35 @@ from fuzzytagger.vision.siglip.features import Siglip
 from tests.support import photo
 
 
+class RememberingPool(Pool):
+    """The tests make the same few photos again and again, and the real model looks at each only once."""
+
+    def __init__(self):
+        super().__init__(Siglip(), 1)
+        self.seen = {}
+
+    def submit(self, path):
+        if (digest := digest_of(path)) in self.seen:
+            return self.seen[digest]
+
+        def remember(future):
+            if digest and not future.exception() and digest_of(path) == digest:
+                self.seen[digest] = future
+
+        (future := super().submit(path)).add_done_callback(remember)
+        return future
+
+
+def digest_of(path):
+    with suppress(OSError):
+        return xxhash.xxh3_128_digest(path.read_bytes()) if path.is_file() else None
+    return None
+
+
 @pytest.fixture(scope="session")
 def warm_pool():
     """One worker with the real model loaded, so that each test need not start its own."""
-    pool = Pool(Siglip(), 1)
+    pool = RememberingPool()
     yield pool
     pool.close()
 

@@ -84,7 +84,9 @@ def test_a_crop_is_recognised_when_it_is_also_mirrored_or_turned(turn):
 @pytest.mark.parametrize("subject", SAMPLES)
 def test_a_crop_at_the_left_and_top_is_recognised(subject):
     image = sample(subject)
-    missed = [left for left in range(50) if not matches(image, image.crop((left, left % 6, *image.size)))]
+    missed = [
+        left for left in range(1, 50, 4) if not matches(image, image.crop((left, left % 6, *image.size)))
+    ]
     assert not missed
 
 

@@ -136,6 +136,7 @@ def test_photos_are_found_by_description_and_by_example_and_a_wrong_query_is_exp
     expect(page.get_by_role("heading", level=1)).to_contain_text("most like “a spacecraft")
     assert focused_file(page).startswith("rocket")
 
+    search(page, "", "Search by description")
     tile(page, "coffee0.jpg").click()
     button(page, "More like this").click()
     expect(page.get_by_role("heading", level=1)).to_contain_text("most alike first")

@@ -1,6 +1,7 @@
 """The evidence that a file is a twin's own, and not just another copy. A twin is an entry with its pixels."""
 
 import os
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -12,7 +13,7 @@ from fuzzytagger.keywords.contents import FILE
 from fuzzytagger.keywords.photo_words import Mode
 from fuzzytagger.keywords.spelling import identity
 from fuzzytagger.library.sync.presence import Presence, is_missing
-from fuzzytagger.metadata.names import own_mark, size_of, without_change_times
+from fuzzytagger.metadata.names import mark, own_mark, size_of, without_change_times
 from fuzzytagger.metadata.photo import PhotoFile, read
 
 TOP_INODE = 5  # up to here, a number is that of every drive's top folder, or stands for none
@@ -98,6 +99,9 @@ class Twin:
         """`is_elsewhere` means that its very file has turned up, so a copy in its old place is not it."""
         if self.entry.state == "deleted":
             return True
+        with suppress(OSError):  # a photo may have many copies, and reading each one takes long
+            if not is_elsewhere and mark(os.stat(self.entry.path)) == own_mark(self.entry.stamp):
+                return False
         if not (now := self._file_at_its_path):
             return is_missing(self.entry.path)
         is_another_file = is_elsewhere and inodes_of(now)[0] not in self.entry.inodes

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from functools import cache
 from hashlib import blake2b
 from io import BytesIO
 from pathlib import Path
@@ -30,7 +31,7 @@ Table = dict[str, NDArray[np.float16]]
 
 def text_vectors(texts: Sequence[str], features: TextEmbedding) -> NDArray[np.float32]:
     """(texts, dimensions), of unit length. The text model is loaded only for a text that was never seen."""
-    table = read(SHIPPED) if features.version == SHIPPED_VERSION else {}  # other features have another space
+    table = dict(_shipped()) if features.version == SHIPPED_VERSION else {}  # others have another space
     if missing := [text for text in texts if key(text) not in table]:
         table |= _cached(missing, features)
     return unit(np.stack([table[key(text)] for text in texts]).astype(np.float32))
@@ -58,6 +59,11 @@ def write(path: Path, table: Mapping[str, NDArray[np.float16]]) -> None:
     data = BytesIO()
     np.savez(data, format=FORMAT, keys=list(table), vectors=np.stack(list(table.values())))
     storage.save(path, data.getvalue())
+
+
+@cache
+def _shipped() -> Table:
+    return read(SHIPPED)
 
 
 def _cached(texts: Sequence[str], features: TextEmbedding) -> Table:
