@@ -9,7 +9,7 @@ from tempfile import TemporaryDirectory
 from benchmarks import generated
 from benchmarks.support import seconds, table, tagger
 
-PLAIN = ["grandad", "IMG_0041200", "zebras in Paris", "Sydney June 2010", "zebra nikon summer", "Paris"]
+PLAIN = ["grandad", "IMG_0041200", "zebras in Paris", "Sydney June 2010", "zebra nikon 2012", "Paris"]
 
 
 def milliseconds(jobs, repeat):

@@ -77,11 +77,17 @@ class Engine:
         match query:
             case Word(text):
                 rows, values = _rows_of(self._sense(text))
+                if among is not None and len(among) <= FEW:  # the plus keeps SQLite to the index of words
+                    rows, values = (
+                        f"SELECT * FROM ({rows}) WHERE +id {IN_LIST}",
+                        [*values, json.dumps(list(among))],
+                    )
                 return dict(self._sql.execute(f"SELECT id, max(degree) FROM ({rows}) GROUP BY id", values))
             case Phrase(words):
                 return self.matches(Or((Word(" ".join(words)), And(tuple(map(Word, words))))))
             case Fact():
-                return dict.fromkeys(self.facts.ids(query), OWNER_DEGREE)
+                ids = self.facts.ids(query)
+                return dict.fromkeys(ids if among is None else ids.intersection(among), OWNER_DEGREE)
             case Described(phrase):
                 return self._describe(phrase, among)
             case In(folder):

@@ -19,11 +19,16 @@ class FactFinder:
         self._sql, self._roots = sql, roots
 
     def ids(self, fact: Fact) -> set[int]:
-        return {id for kind in fact.kinds for id in self._ids(fact, kind)}
+        """SQLite hands a list over as JSON several times as quickly as row by row."""
+        queries = (each for kind in fact.kinds for each in self._queries(fact, kind))
+        lists = (
+            self._sql.execute(f"SELECT json_group_array(id) FROM ({q})", (value,)) for q, value in queries
+        )
+        return set[int]().union(*(json.loads(found.fetchone()[0]) for found in lists))
 
     def narrowed(self, fact: Fact) -> Fact:
         """With only those kinds in which some photo has it."""
-        return fact._replace(kinds=tuple(kind for kind in fact.kinds if any(self._ids(fact, kind))))
+        return fact._replace(kinds=tuple(kind for kind in fact.kinds if self._is_in(fact, kind)))
 
     def is_area(self, text: str) -> bool:
         """Whether it is the whole name of a town, region or country in which some photo was taken."""
@@ -41,27 +46,35 @@ class FactFinder:
         in_folders = (term for (terms,) in folders for term in terms.split() if term.startswith(letter))
         return {*(term for (term,) in rows), *in_folders}
 
-    def _ids(self, fact: Fact, kind: str) -> Iterator[int]:
+    def _is_in(self, fact: Fact, kind: str) -> bool:
+        return any(
+            self._sql.execute(f"{query} LIMIT 1", (value,)).fetchone()
+            for query, value in self._queries(fact, kind)
+        )
+
+    def _queries(self, fact: Fact, kind: str) -> Iterator[tuple[str, object]]:
+        """SQL for the ids of the photos that have it in one kind of fact, each with its one value."""
         texts = [fact.text] if kind in ("place", "person") else [fact.text, *fact.other_forms]
         if not (phrases := sorted(set(map(terms_of, texts)) - {""})):
             return
         if kind == "folder":
-            query = f"SELECT id FROM photos WHERE folder = ? AND {FINDABLE}"
-            yield from (id for folder in self._folders(phrases) for (id,) in self._sql.execute(query, folder))
+            for folder in self._folders(phrases):
+                yield f"SELECT id FROM photos WHERE folder = ? AND {FINDABLE}", folder
             return
         if kind == "place":  # an area has its whole name, or Wales would find New South Wales
-            query = f"SELECT id FROM area_names JOIN located USING (area) WHERE terms {IN_LIST}"
-            yield from (id for (id,) in self._sql.execute(query, (json.dumps(phrases),)))
+            yield (
+                f"SELECT id FROM area_names JOIN located USING (area) WHERE terms {IN_LIST}",
+                json.dumps(phrases),
+            )
         either = " OR ".join(f'"{phrase}"' for phrase in phrases)  # terms hold no quotation marks
-        rows = self._sql.execute("SELECT rowid FROM texts WHERE texts MATCH ?", (f"{kind} : ({either})",))
-        yield from (id for (id,) in rows)
+        yield "SELECT rowid AS id FROM texts WHERE texts MATCH ?", f"{kind} : ({either})"
 
-    def _folders(self, phrases: list[str]) -> Iterator[tuple[bytes]]:
+    def _folders(self, phrases: list[str]) -> Iterator[bytes]:
         for phrase in (f" {each} " for each in phrases):
             rows = self._sql.execute("SELECT folder, terms FROM folders WHERE instr(terms, ?)", (phrase,))
             for folder, terms in rows.fetchall():
                 if phrase in terms.removeprefix(self._above_library):
-                    yield (folder,)
+                    yield folder
 
     @cached_property
     def _above_library(self) -> str:

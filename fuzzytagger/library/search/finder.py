@@ -154,14 +154,17 @@ class Finder:
 
     def _more(self, text: str, reader: Reader, found: list[int]) -> More | None:
         """What the query would find besides, with `any:` before those of its keywords that are facts too."""
-        wider = text
+        wider, candidates = text, set[int]()
         for typed in sorted(reader.keywords, key=lambda typed: typed.span, reverse=True):
-            if reader.fact(typed.text, FACT_KINDS).kinds:
+            if having := self._engine.matches(reader.fact(typed.text, FACT_KINDS)):
+                candidates.update(having)
                 wider = f"{wider[: typed.span[0]]}any:{quote_if_needed(typed.text)}{wider[typed.span[1] :]}"
-        if wider == text:
+        if not (candidates := candidates.difference(found)):
             return None
         tree, wider_reader = self._read(wider)
-        ids = set() if wider_reader.descriptions else self._engine.matches(tree).keys() - found
+        ids = (
+            set() if wider_reader.descriptions else self._engine.matches(tree, candidates).keys() & candidates
+        )
         return More(wider, self._engine.newest_first(ids)) if ids else None
 
     def _hints(self, query: Query) -> Iterator[str]:

@@ -1,19 +1,25 @@
 """What the vocabulary's files define: the shipped words, then a language, then the owner's own file."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
+from fuzzytagger import storage
 from fuzzytagger.errors import TaggerError
 from fuzzytagger.keywords.spelling import identity
+from fuzzytagger.model.vocabulary import syntax
 from fuzzytagger.model.vocabulary.plurals import ENGLISH, forms
 from fuzzytagger.model.vocabulary.syntax import Blocking, Definition, Plurals, Renaming, lines, parse
+from fuzzytagger.places import cache_folder
 from fuzzytagger.textfile import is_present, read_error
+from fuzzytagger.version import __version__
 
 WORDS = Path(__file__).with_name("words.txt")
 LANGUAGES = Path(__file__).with_name("languages")
 DEEPEST = 10
+CACHE_FORMAT = 1
 
 
 class Blob(NamedTuple):
@@ -76,11 +82,31 @@ class Definitions:
         return found - {name}
 
     def _read_all(self, own: Path | None, language: str, languages: Path | None) -> None:
-        for path in [WORDS, *_language_files(language, languages)]:
+        self._read_shipped()
+        for path in _language_files(language, languages):
             self._read(path)
         if own and is_present(own):
             self._read(own)
         self._check_labels()
+
+    def _read_shipped(self) -> None:
+        """Reading them takes a third of a search, so what they define is cached. They only define words."""
+        path = cache_folder() / "shipped-words.json"
+        statuses = (file.stat() for file in (WORDS, Path(__file__), Path(syntax.__file__)))
+        source = [__version__, *(f"{status.st_size} {status.st_mtime_ns}" for status in statuses)]
+        with suppress(TaggerError, OSError):
+            tables = dict.fromkeys(("labels", "meanings", "spellings"), dict)
+            cached = storage.read_document(path, CACHE_FORMAT, source=list, blobs=list, **tables)
+            if cached and cached["source"] == source:
+                self._blobs = {row[0]: Blob._make((*row[:4], tuple(row[4]))) for row in cached["blobs"]}
+                self._labels, self._meanings, self._spellings = (cached[table] for table in tables)
+                return
+        self._read(WORDS)
+        defined = {"labels": self._labels, "meanings": self._meanings, "spellings": self._spellings}
+        with suppress(OSError):  # another command may be saving the same
+            storage.save_document(
+                path, CACHE_FORMAT, {"source": source, "blobs": [*self._blobs.values()], **defined}
+            )
 
     def _find(self, text: str) -> str | None:
         key = identity(text)

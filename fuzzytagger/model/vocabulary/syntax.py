@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -77,7 +76,6 @@ def lines(path: Path) -> Iterator[tuple[int, str]]:
             yield number, line
 
 
-@lru_cache(maxsize=1 << 13)  # a rename reads the vocabulary several times
 def parse(line: str) -> Statement:
     """Raises ValueError with the cause."""
     if line[0] == "!":

@@ -82,3 +82,13 @@ def test_loading_needs_no_numpy():
     code = "from fuzzytagger.model.vocabulary.vocabulary import *; Vocabulary.load().spellings('dog')"
     code += "; import sys; sys.exit('numpy' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
+
+
+def test_the_cached_words_are_those_of_the_file_even_after_damage(tmp_path, monkeypatch):
+    monkeypatch.setattr("fuzzytagger.model.vocabulary.definitions.cache_folder", lambda: tmp_path)
+    read = vars(Vocabulary.load(language="de"))
+    (cache,) = tmp_path.iterdir()
+    saved = cache.stat().st_ino
+    assert (vars(Vocabulary.load(language="de")), cache.stat().st_ino) == (read, saved)
+    cache.write_bytes(cache.read_bytes()[:1000])
+    assert vars(Vocabulary.load(language="de")) == read
