@@ -15,6 +15,7 @@ from PIL import Image
 from benchmarks.fullsize import ORIGINALS, distinct_jpegs
 from benchmarks.release import CHECKOUT, FIRST_RELEASE, Version, checkout_of, row
 from benchmarks.support import DATA, table
+from fuzzytagger.metadata.photo import read
 from tests.vision.cameras import dng
 
 CAMERA = "-Make=Maker", "-Model=Model", "-DateTimeOriginal=2020:05:17 10:11:12"
@@ -32,12 +33,13 @@ def make_pairs(folder, count, raw, suffix):
     data = bytearray(first.read_bytes())
     first.unlink()
     for number, jpeg in enumerate(jpegs):
-        data[-100_000:-99_998] = number.to_bytes(2)
+        data[len(data) // 2 : len(data) // 2 + 2] = number.to_bytes(2)
         jpeg.with_suffix(suffix).write_bytes(data)
+    assert len({read(path).fingerprint for path in folder.iterdir()}) == 2 * count, "copies are decoded once"
     return folder
 
 
-def main(count="60"):
+def main(count="100"):
     raws = {
         "a 12-megapixel DNG with a preview": (dng_with_a_preview(), ".dng"),
         "a Nikon D1's NEF": ((DATA / "camera-files" / "raw" / "RAW_NIKON_D1.NEF").read_bytes(), ".nef"),
