@@ -15,7 +15,8 @@ from PIL import Image
 from benchmarks.fullsize import ORIGINALS, distinct_jpegs
 from benchmarks.release import CHECKOUT, FIRST_RELEASE, Version, checkout_of, row
 from benchmarks.support import DATA, table
-from fuzzytagger.metadata.photo import read
+from fuzzytagger.keywords.contents import FILE
+from fuzzytagger.metadata.photo import opened, read
 from tests.vision.cameras import dng
 
 CAMERA = "-Make=Maker", "-Model=Model", "-DateTimeOriginal=2020:05:17 10:11:12"
@@ -31,9 +32,11 @@ def make_pairs(folder, count, raw, suffix):
     first.write_bytes(raw)
     subprocess.run(["exiftool", "-q", "-q", "-m", "-overwrite_original", *CAMERA, folder], check=True)
     data = bytearray(first.read_bytes())
+    with opened(first, FILE, first) as (place, _):
+        start = place.container.image[0].start + 100  # a large image's fingerprint reads only samples
     first.unlink()
     for number, jpeg in enumerate(jpegs):
-        data[len(data) // 2 : len(data) // 2 + 2] = number.to_bytes(2)
+        data[start : start + 2] = number.to_bytes(2)
         jpeg.with_suffix(suffix).write_bytes(data)
     assert len({read(path).fingerprint for path in folder.iterdir()}) == 2 * count, "copies are decoded once"
     return folder
