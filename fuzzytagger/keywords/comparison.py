@@ -1,7 +1,7 @@
 """Comparing a place with its replicas: what each field gained and lost, and whether that was meant."""
 
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from fuzzytagger.keywords.contents import OUTSIDE_XMP, SUBJECT, TREE, TREES
@@ -96,6 +96,10 @@ class Comparison:
         return self.save.by_darktable and self.save.before.darktable and change.before.is_unsynced(key)
 
     def rejected_predictions(self) -> set[str]:
+        """Even an older file shows a removal, if a field lacks a word that the record beside it lists."""
+        if self.save.is_older:
+            as_if_new = replace(self, save=replace(self.save, is_older=False))
+            return as_if_new.rejected_predictions() & self.save.recorded
         return {
             leaf
             for change in self.edits

@@ -225,3 +225,9 @@ def test_a_word_that_came_with_the_photo_is_unsure_if_another_program_drops_it_a
     library.tag(path)
     edit_keywords(path, "-XMPToolkit=Adobe XMP Core 9.1", "-XMP-dc:Subject-=Anna", *besides)
     assert synced(library, path).as_json()[fate] == ("Anna",)
+
+
+def test_a_prediction_that_is_taken_out_is_rejected_though_the_files_time_went_back(library, coffee):
+    edit_keywords(coffee, "-XMP-dc:Subject-=cup")
+    os.utime(coffee, (1e9, 1e9))
+    assert synced(library, coffee).rejected == ("cup",)
