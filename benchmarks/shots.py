@@ -42,7 +42,7 @@ def make_pairs(folder, count, raw, suffix):
     return folder
 
 
-def main(count="100"):
+def main(count="80"):
     raws = {
         "a 12-megapixel DNG with a preview": (dng_with_a_preview(), ".dng"),
         "a Nikon D1's NEF": ((DATA / "camera-files" / "raw" / "RAW_NIKON_D1.NEF").read_bytes(), ".nef"),
