@@ -448,7 +448,7 @@ class Library:
     def _finder(self) -> Finder:
         from fuzzytagger.library.search.finder import Finder
 
-        return Finder(self.index, self.models, self.settings.language, self._roots, self._pool)
+        return Finder(self.index, self.models, self._roots, self._pool)
 
     def _roots(self) -> list[Path]:
         from fuzzytagger.library.register import Register

@@ -52,11 +52,10 @@ class Finder:
         self,
         index: Index,
         models: Models,
-        language: str,
         roots: Callable[[], Sequence[Path]],
         executor: Callable[[], Executor],
     ) -> None:
-        self._index, self._models, self._language, self._executor = index, models, language, executor
+        self._index, self._models, self._executor = index, models, executor
         self.vocabulary = models.vocabulary
         self._senses = Senses(KeywordTree(index, self.vocabulary))
         self._engine = Engine(index.cache, self._senses.of, self._described, roots)
@@ -85,11 +84,9 @@ class Finder:
             total = len(ids := self._engine.ranked(tree))
             more = None if like or reader.descriptions else self._more(text, reader, ids)
         if shots:
-            files, ids = (
-                len(ids),
-                one_for_each_shot(self._index, ids, map(os.fsdecode, self._engine.paths(ids))),
-            )
-            total -= files - len(ids)
+            leads = one_for_each_shot(self._index, ids, map(os.fsdecode, self._engine.paths(ids)))
+            total -= len(ids) - len(leads)
+            ids = leads
         if sort == "date":
             ids = self._engine.newest_first(ids[:limit] if example or like else ids)
         hints = [*self._hints(tree), *self._typos(reader.unknown_excluded if ids else reader.unknown)]
@@ -120,8 +117,9 @@ class Finder:
         return list(dict.fromkeys(map(self.vocabulary.label, self._engine.words())))
 
     def _read(self, text: str) -> tuple[Query, Reader]:
+        language = self._models.language
         reader = Reader(
-            self._engine, self._senses, self.vocabulary, self._language, lambda: self._likeness.can_describe()
+            self._engine, self._senses, self.vocabulary, language, lambda: self._likeness.can_describe()
         )
         return reader.read(parse(text, reader.is_term, reader.is_filler, reader.is_negation)), reader
 
